@@ -1,0 +1,48 @@
+#include "support/diag.h"
+
+#include <string.h>
+
+enum { EXCERPT_REACH = 120 }; /* initialisers make lines of megabytes */
+
+void diag_error(struct diag *diag, const char *subject, const char *format, ...)
+{
+    if (diag->errors++ >= DIAG_MAX_ERRORS)
+        return;
+    va_list args;
+    va_start(args, format);
+    buffer_printf(&diag->text, "%s: error: ", subject);
+    buffer_vprintf(&diag->text, format, args);
+    buffer_printf(&diag->text, "\n");
+    va_end(args);
+}
+
+static void append_excerpt(struct buffer *out, const char *line, const char *at)
+{
+    const char *from = at - line > EXCERPT_REACH ? at - EXCERPT_REACH : line;
+    for (const char *c = from; c < at + EXCERPT_REACH && *c && *c != '\r' && *c != '\n'; c++)
+        buffer_append(out, (unsigned char)*c < ' ' && *c != '\t' ? "?" : c, 1);
+    buffer_printf(out, "\n");
+    for (const char *c = from; c < at; c++)
+        if ((*c & 0xc0) != 0x80) /* UTF-8 continuation bytes take no column */
+            buffer_append(out, *c == '\t' ? "\t" : " ", 1);
+    buffer_printf(out, "^\n");
+}
+
+void diag_error_at(struct diag *diag, const struct source *source, size_t offset,
+                   const char *format, ...)
+{
+    if (diag->errors++ >= DIAG_MAX_ERRORS)
+        return;
+    const char *at = source->text + offset, *line = source->text;
+    size_t number = 1;
+    for (const char *end; (end = memchr(line, '\n', at - line)); number++)
+        line = end + 1;
+
+    va_list args;
+    va_start(args, format);
+    buffer_printf(&diag->text, "%s:%zu:%td: error: ", source->name, number, at - line + 1);
+    buffer_vprintf(&diag->text, format, args);
+    buffer_printf(&diag->text, "\n");
+    va_end(args);
+    append_excerpt(&diag->text, line, at);
+}

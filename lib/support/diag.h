@@ -1,0 +1,27 @@
+/* Libraries record errors here; only tools print them. */
+#pragma once
+
+#include "support/buffer.h"
+
+/* Text under the name that diagnostics show. text[size] must be a readable NUL. */
+struct source {
+    const char *name;
+    const char *text;
+    size_t size;
+};
+
+/* A zeroed diag is empty. Release it with buffer_free(&diag.text). */
+struct diag {
+    struct buffer text; /* whole lines, ready to print */
+    unsigned errors;
+};
+
+enum { DIAG_MAX_ERRORS = 20 }; /* later errors are counted but not written */
+
+/* "subject: error: message" */
+void diag_error(struct diag *diag, const char *subject, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* "file:line:column: error: message", then the source line and a caret. */
+void diag_error_at(struct diag *diag, const struct source *source, size_t offset,
+                   const char *format, ...) __attribute__((format(printf, 4, 5)));
