@@ -27,3 +27,13 @@ static inline unsigned target_wave_size(const struct target *target)
 
 /* By processor or generic name, ignoring a suffix such as ":xnack-". NULL if unknown. */
 const struct target *target_find(const char *name);
+
+/* By the processor field of a code object's e_flags. NULL if unknown. */
+const struct target *target_from_elf_flags(uint32_t elf_flags);
+
+enum { TARGET_COUNT = 38 };
+extern const struct target target_table[TARGET_COUNT];
+
+/* How well code for one target suits a device; higher is better. */
+enum target_fit { FIT_NONE, FIT_GENERIC, FIT_EXACT };
+enum target_fit target_fit(const struct target *code, const struct target *device);

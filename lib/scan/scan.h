@@ -1,0 +1,48 @@
+/* From a file's bytes to its PTX modules. */
+#pragma once
+
+#include "scan/stored.h"
+#include "support/diag.h"
+#include "support/memory.h"
+
+#define SCAN_MAX_PTX_BYTES (UINT64_C(1) << 30) /* of one module's text */
+
+enum scan_kind {
+    SCAN_OTHER, /* nothing that we know */
+    SCAN_PTX,   /* text whose first word, past comments, is .version */
+    SCAN_FATBIN,
+    SCAN_CUBIN,
+    SCAN_ELF,
+    SCAN_ARCHIVE,
+    SCAN_PE, /* also a COFF object */
+};
+
+struct scan_module {
+    struct stored_ptx ptx;
+    size_t number;    /* its place among the file's modules with PTX, from 0 */
+    bool relocatable; /* from nvcc -rdc: it may need linking with the file's other such modules */
+};
+
+/* Release it with scan_free. It points into the file's bytes. */
+struct scan {
+    enum scan_kind kind;
+    VEC(struct scan_module) modules;
+    size_t machine_only; /* modules that have NVIDIA machine code and no PTX */
+};
+
+/* Lists modules in file order, reading headers only. Fails only on a damaged file: one without
+ * PTX gives no modules. Text of kind SCAN_OTHER gives none either, so that folders can be walked. */
+bool scan_file(struct span file, const char *name, struct scan *scan, struct diag *diag);
+
+/* The same for a file that the user named: any text counts as PTX, for the parser to judge, and a
+ * file without PTX is an error that says why and what to do. */
+bool scan_input(struct span file, const char *name, struct scan *scan, struct diag *diag);
+
+void scan_free(struct scan *scan);
+
+/* "NAME" for a .ptx file, else "NAME[NUMBER]". The caller frees it. */
+char *scan_module_name(const struct scan *scan, const struct scan_module *module, const char *name);
+
+/* Decompresses or converts into an empty buffer, which then suits `struct source`. */
+bool scan_text(const struct stored_ptx *ptx, const char *name, struct buffer *text,
+               struct diag *diag);
