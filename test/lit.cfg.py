@@ -1,17 +1,47 @@
 # ruff: noqa: F821
+"""How lit runs the tests. docs/testing.md lists the features and substitutions."""
+
 import os
+import shlex
+import shutil
+import sys
 
 import lit.formats
 
+
+def provide(feature, path):
+    if path and os.path.exists(path):
+        config.available_features.add(feature)
+        config.substitutions.append((f"%{feature}\\b", shlex.quote(path)))
+
+
 config.name = "ptx2gcn"
-config.test_format = lit.formats.ShTest()
+# Each test starts with an empty kernel store of its own.
+config.test_format = lit.formats.ShTest(
+    preamble_commands=['export PTX2GCN_STORE="%t.store"', 'rm -rf "%t.store"']
+)
 config.suffixes = [".ptx", ".test"]
 config.excludes = ["Inputs"]
 config.test_source_root = os.path.join(config.source_dir, "test")
 config.test_exec_root = os.path.join(config.build_dir, "test")
+if not lit_config.maxIndividualTestTime and lit_config.maxIndividualTestTimeIsSupported[0]:
+    lit_config.maxIndividualTestTime = 600
 
 config.environment["PATH"] = os.pathsep.join(
     [os.path.join(config.build_dir, "bin"), config.llvm_bin, os.environ["PATH"]]
 )
-config.substitutions.append(("%build", config.build_dir))
-config.substitutions.append(("%root", config.source_dir))
+config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
+config.environment["HOME"] = config.test_exec_root
+config.substitutions += [
+    ("%build", shlex.quote(config.build_dir)),
+    ("%root", shlex.quote(config.source_dir)),
+    ("%python", shlex.quote(sys.executable)),
+    (r"%cc\b", f"{shlex.quote(config.c_compiler)} {config.c_flags}"),
+]
+
+cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+hip = os.environ.get("PTX2GCN_TEST_HIP") or os.path.join(cache, "ptx2gcn-tools", "hip")
+config.environment["PTX2GCN_TEST_HIP"] = hip
+provide("hip", hip)
+provide("corpus", os.path.join(os.path.dirname(config.source_dir), "shared", "corpus"))
+provide("nvcc", shutil.which("nvcc"))
