@@ -1,0 +1,15 @@
+#include "os/clock.h"
+
+#include <time.h>
+
+double os_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+int64_t os_calendar_time(void)
+{
+    return time(NULL);
+}

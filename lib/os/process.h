@@ -1,0 +1,25 @@
+/* This process, and running other programs. */
+#pragma once
+
+#include "os/file.h"
+
+/* The processors that this process may use. */
+unsigned os_processor_count(void);
+
+/* NULL removes the variable. */
+void os_set_variable(const char *name, const char *value);
+
+/* Replaces this process, looking argv[0] up in PATH. Returns only on failure, with the exit status
+ * that a shell would give. */
+int os_become(char *const *argv);
+
+/* Runs one of our own programs on `input` and appends what it prints. The libraries that were
+ * forced on this process are not forced on it. Returns false if it could not be started. Its exit
+ * status is not reported, since an application that reaps all children may take that first. */
+bool os_run_filter(char *const *argv, struct span input, struct buffer *output,
+                   struct buffer *errors);
+
+/* A file in memory. */
+os_handle os_memory_file(void);
+/* Appends all of such a file to `out`, and closes it. */
+void os_memory_file_take(os_handle handle, struct buffer *out);
