@@ -1,2 +1,5 @@
 add_subdirectory(support)
 add_subdirectory(os)
+add_subdirectory(target)
+add_subdirectory(format)
+add_subdirectory(scan)

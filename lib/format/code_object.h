@@ -27,7 +27,7 @@ struct code_object {
     const struct kernel_usage *usage; /* parallel to module.kernels */
     bool has_data;
 
-    uint64_t imports_offset;
+    uint64_t imports_offset, relocation_offset;
     const uint32_t *by_name;
     void *memory;
 };
@@ -41,6 +41,7 @@ void code_object_close(struct code_object *object);
 ptrdiff_t code_object_find(const struct code_object *object, const char *name);
 
 /* Writes what HIP should load to `copy`, which has image.size bytes: imports filled in, and a
- * generic object re-stamped as version 5 for `device`, which every HIP from 5.7 on accepts. */
+ * generic object re-stamped as version 5 for `device`, which every HIP from 5.7 on accepts.
+ * An object with a data block uses its own, unless imports->data names another. */
 void code_object_instantiate(const struct code_object *object, const struct target *device,
                              const struct imports *imports, uint8_t *copy);

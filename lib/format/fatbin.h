@@ -11,8 +11,6 @@ struct fatbin_entry {
 
 struct fatbin_module {
     const char *name;
-    const uint8_t *keys; /* 16 bytes each: the stored_key of every PTX module linked into it */
-    size_t key_count;
     struct fatbin_entry entries[TARGET_COUNT];
     size_t entry_count;
 };

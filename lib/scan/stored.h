@@ -16,7 +16,7 @@ struct stored_ptx {
 /* The contents of a .ptx file, or a string given to cuModuleLoadData. */
 struct stored_ptx stored_from_text(struct span text);
 
-/* Identifies a module in the kernel store and in fat binaries: XXH3-128 of `bytes`. */
+/* Identifies a module in the kernel store: XXH3-128 of `bytes`. */
 void stored_key(const struct stored_ptx *ptx, uint8_t key[16]);
 
 /* One of NVIDIA's fat binary containers: one module, for several architectures. */

@@ -1,0 +1,132 @@
+#include "scan/scan.h"
+
+#include "format/fatbin.h"
+#include "scan/host.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { TEXT_SAMPLE = 256 }; /* characters without a NUL that make a file text */
+
+/* The character at an index, or 0 past the end. */
+static int character(const struct stored_ptx *text, size_t index)
+{
+    if (index >= text->plain_size)
+        return 0;
+    if (text->form == STORED_TEXT)
+        return text->bytes.data[index];
+    const uint8_t *unit = text->bytes.data + 2 * index;
+    bool high = text->form == STORED_UTF16LE;
+    return unit[high] ? '?' : unit[!high];
+}
+
+static bool text_has(const struct stored_ptx *text, size_t at, const char *word)
+{
+    while (*word && character(text, at++) == *word)
+        word++;
+    return !*word;
+}
+
+static size_t skip_past(const struct stored_ptx *text, size_t at, const char *end)
+{
+    while (character(text, at) && !text_has(text, at, end))
+        at++;
+    return at + strlen(end);
+}
+
+static bool starts_like_ptx(const struct stored_ptx *text)
+{
+    for (size_t at = 0;;)
+        if (isspace(character(text, at)))
+            at++;
+        else if (text_has(text, at, "//"))
+            at = skip_past(text, at, "\n");
+        else if (text_has(text, at, "/*"))
+            at = skip_past(text, at + 2, "*/");
+        else
+            return text_has(text, at, ".version");
+}
+
+static bool is_text(const struct stored_ptx *text)
+{
+    for (size_t at = 0; at < text->plain_size && at < TEXT_SAMPLE; at++)
+        if (!character(text, at))
+            return false;
+    return true;
+}
+
+static void add_text(struct scan *scan, const struct stored_ptx *text)
+{
+    scan->kind = SCAN_PTX;
+    vec_push(&scan->modules, (struct scan_module){.ptx = *text});
+}
+
+/* The device link step of an -rdc build adds one container of machine code, made from the
+ * relocatable modules: nothing is missing because of it. */
+static void discount_device_link(struct scan *scan)
+{
+    vec_each (module, &scan->modules)
+        if (module->relocatable && scan->machine_only) {
+            scan->machine_only--;
+            return;
+        }
+}
+
+bool scan_file(struct span file, const char *name, struct scan *scan, struct diag *diag)
+{
+    *scan = (struct scan){.kind = nv_container_starts(file) ? SCAN_FATBIN : scan_host_kind(file)};
+    const char *error = NULL;
+    if (scan->kind == SCAN_FATBIN) {
+        error = scan_containers(file, false, scan);
+    } else if (scan->kind == SCAN_CUBIN) {
+        scan->machine_only = 1;
+    } else if (scan->kind != SCAN_OTHER) {
+        error = scan_host_file(file, scan);
+        discount_device_link(scan);
+    } else {
+        struct stored_ptx text = stored_from_text(file);
+        if (starts_like_ptx(&text))
+            add_text(scan, &text);
+    }
+    if (error) {
+        diag_error(diag, name, "%s", error);
+        scan_free(scan);
+    }
+    return !error;
+}
+
+static const char *why_no_ptx(struct span file, const struct scan *scan)
+{
+    if (scan->machine_only)
+        return NV_NO_PTX_MESSAGE;
+    if (fatbin_starts(file))
+        return "it holds AMD code already, and no PTX to translate";
+    if (scan->kind != SCAN_OTHER)
+        return "it holds no CUDA code; a program's kernels may be in the libraries that it loads";
+    return "not PTX, an NVIDIA fat binary, or a program, library or object that holds one";
+}
+
+bool scan_input(struct span file, const char *name, struct scan *scan, struct diag *diag)
+{
+    if (!scan_file(file, name, scan, diag))
+        return false;
+    if (scan->kind == SCAN_OTHER) {
+        struct stored_ptx text = stored_from_text(file);
+        if (is_text(&text))
+            add_text(scan, &text);
+    }
+    if (!scan->modules.count)
+        diag_error(diag, name, "%s", why_no_ptx(file, scan));
+    return scan->modules.count;
+}
+
+void scan_free(struct scan *scan)
+{
+    free(scan->modules.items);
+    *scan = (struct scan){0};
+}
+
+char *scan_module_name(const struct scan *scan, const struct scan_module *module, const char *name)
+{
+    return scan->kind == SCAN_PTX ? xformat("%s", name) : xformat("%s[%zu]", name, module->number);
+}
