@@ -12,7 +12,6 @@
 #define CODE_ID_PREFIX "hipv4-amdgcn-amd-amdhsa--"
 
 enum { FATBIN_VERSION = 1, ALIGNMENT = 64, ID_SIZE = 64 };
-#define UNKNOWN_SIZE PTRDIFF_MAX /* of a file that is known by address alone */
 
 static const char TRUNCATED[] = "the fat binary is truncated";
 static const char DAMAGED[] = "the fat binary is damaged";
@@ -155,7 +154,7 @@ bool fatbin_next(struct fatbin_reader *reader, struct fatbin_module *module)
         reader->error = read_bare_object(reader, module);
     else
         reader->error = "not a ptx2gcn fat binary or code object";
-    if (reader->finished && !reader->error && reader->file.size != UNKNOWN_SIZE)
+    if (reader->finished && !reader->error && !reader->embedded)
         reader->error = check_end(reader);
     reader->module_count++;
     return !reader->error;
@@ -163,7 +162,7 @@ bool fatbin_next(struct fatbin_reader *reader, struct fatbin_module *module)
 
 struct span fatbin_at(const void *image)
 {
-    struct fatbin_reader reader = {.file = {image, UNKNOWN_SIZE}};
+    struct fatbin_reader reader = {.file = {image, PTRDIFF_MAX}, .embedded = true};
     if (strncmp(image, ELFMAG, SELFMAG) == 0 && is_code_object(reader.file)) {
         Elf64_Ehdr header; /* the section table comes last */
         memcpy(&header, image, sizeof header);

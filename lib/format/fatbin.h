@@ -18,6 +18,7 @@ struct fatbin_module {
 /* Start with {.file = bytes}. */
 struct fatbin_reader {
     struct span file;
+    bool embedded; /* other data may follow; `offset` ends as the size */
     const char *error;
     size_t offset, module_count;
     bool finished;

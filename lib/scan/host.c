@@ -1,6 +1,7 @@
 #include "scan/host.h"
 
 #include "format/elf_file.h"
+#include "format/fatbin.h"
 
 #define ARCHIVE_MAGIC "!<arch>\n"
 #define THIN_ARCHIVE_MAGIC "!<thin>\n"
@@ -163,23 +164,40 @@ const char *scan_host_file(struct span file, struct scan *scan)
                                                 : scan_object(file, scan);
 }
 
+static const char *take_container(struct span *bytes, bool relocatable, struct scan *scan)
+{
+    struct nv_container container;
+    const char *error = nv_container_read(*bytes, &container);
+    if (error)
+        return error;
+    if (container.ptx_count)
+        vec_push(&scan->modules,
+                 (struct scan_module){container.ptx, scan->modules.count, relocatable});
+    else if (container.machine_count)
+        scan->machine_only++;
+    *bytes = span_from(*bytes, container.size);
+    return NULL;
+}
+
+static const char *take_translated(struct span *bytes, struct scan *scan)
+{
+    struct fatbin_reader reader = {.file = *bytes, .embedded = true};
+    for (struct fatbin_module module; fatbin_next(&reader, &module);)
+        ;
+    vec_push(&scan->translated, span_slice(*bytes, 0, reader.offset));
+    *bytes = span_from(*bytes, reader.offset);
+    return reader.error;
+}
+
 const char *scan_containers(struct span bytes, bool relocatable, struct scan *scan)
 {
-    for (size_t at = 0; at < bytes.size;) {
-        if (!bytes.data[at]) { /* the linker's padding */
-            at++;
-            continue;
-        }
-        struct nv_container container;
-        const char *error = nv_container_read(span_from(bytes, at), &container);
-        if (error)
-            return error;
-        if (container.ptx_count)
-            vec_push(&scan->modules,
-                     (struct scan_module){container.ptx, scan->modules.count, relocatable});
-        else if (container.machine_count)
-            scan->machine_only++;
-        at += container.size;
-    }
-    return NULL;
+    const char *error = NULL;
+    while (bytes.size && !error)
+        if (!bytes.data[0]) /* the linker's padding */
+            bytes = span_from(bytes, 1);
+        else if (fatbin_starts(bytes))
+            error = take_translated(&bytes, scan);
+        else
+            error = take_container(&bytes, relocatable, scan);
+    return error;
 }

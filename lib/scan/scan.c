@@ -99,7 +99,7 @@ static const char *why_no_ptx(struct span file, const struct scan *scan)
 {
     if (scan->machine_only)
         return NV_NO_PTX_MESSAGE;
-    if (fatbin_starts(file))
+    if (fatbin_starts(file) || scan->translated.count)
         return "it holds AMD code already, and no PTX to translate";
     if (scan->kind != SCAN_OTHER)
         return "it holds no CUDA code; a program's kernels may be in the libraries that it loads";
@@ -123,6 +123,7 @@ bool scan_input(struct span file, const char *name, struct scan *scan, struct di
 void scan_free(struct scan *scan)
 {
     free(scan->modules.items);
+    free(scan->translated.items);
     *scan = (struct scan){0};
 }
 

@@ -27,11 +27,13 @@ struct scan_module {
 struct scan {
     enum scan_kind kind;
     VEC(struct scan_module) modules;
-    size_t machine_only; /* modules that have NVIDIA machine code and no PTX */
+    size_t machine_only;         /* modules that have NVIDIA machine code and no PTX */
+    VEC(struct span) translated; /* our fat binaries, where the toolchain file put them instead */
 };
 
 /* Lists modules in file order, reading headers only. Fails only on a damaged file: one without
- * PTX gives no modules. Text of kind SCAN_OTHER gives none either, so that folders can be walked. */
+ * PTX gives no modules. Text of kind SCAN_OTHER gives none either, so that folders can be walked.
+ */
 bool scan_file(struct span file, const char *name, struct scan *scan, struct diag *diag);
 
 /* The same for a file that the user named: any text counts as PTX, for the parser to judge, and a
