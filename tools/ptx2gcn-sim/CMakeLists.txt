@@ -1,0 +1,5 @@
+add_executable(ptx2gcn-sim environment.c main.c)
+target_compile_definitions(ptx2gcn-sim PRIVATE VERSION="${PROJECT_VERSION}")
+target_link_libraries(ptx2gcn-sim PRIVATE ptx2gcn_sim_settings ptx2gcn_os)
+target_link_options(ptx2gcn-sim PRIVATE LINKER:--as-needed)
+add_dependencies(ptx2gcn-sim ptx2gcn_sim_hsa)
