@@ -42,6 +42,7 @@ config.substitutions += [
 cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
 hip = os.environ.get("PTX2GCN_TEST_HIP") or os.path.join(cache, "ptx2gcn-tools", "hip")
 config.environment["PTX2GCN_TEST_HIP"] = hip
+config.environment["PTX2GCN_SIM_HIP"] = os.path.join(hip, "sim")
 provide("hip", hip)
 provide("corpus", os.path.join(os.path.dirname(config.source_dir), "shared", "corpus"))
 provide("nvcc", shutil.which("nvcc"))
