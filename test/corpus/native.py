@@ -1,0 +1,81 @@
+"""Checks the simulator without our compiler: clang compiles the corpus's CUDA sources straight to
+AMDGPU, and these native builds must give the outputs that an NVIDIA GPU gave."""
+
+import argparse
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import corpus
+
+HERE = Path(__file__).resolve().parent
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+HIP = Path(os.environ.get("PTX2GCN_TEST_HIP") or CACHE / "ptx2gcn-tools" / "hip")
+
+
+def origin(case: Path) -> list[str]:
+    return json.loads(case.read_text())["origin"].split()
+
+
+def is_portable(case: Path) -> bool:
+    """Whether the source needs neither inline PTX nor a header that we have no version of. Debug
+    builds repeat another case's source, and execution/ relies on what only CUDA promises."""
+    if case.parent.name != "nvcc" or "-G" in origin(case):
+        return False
+    source = case.with_suffix(".cu").read_text()
+    headers = re.findall(r"#include <(.*)>", source)
+    return not re.search(r"\basm\b", source) and all(
+        (HERE / "include" / header).exists() for header in headers
+    )
+
+
+def cases(patterns: list[str]) -> list[Path]:
+    return [case for case in corpus.cases(patterns) if is_portable(case)]
+
+
+def build(case: Path, gpu: str, folder: Path) -> Path:
+    output = folder / f"{case.stem}.hsaco"
+    command = ["clang-22", "-x", "hip", "-O3", "-std=c++17", f"--offload-arch={gpu}"]
+    command += ["--cuda-device-only", "--no-gpu-bundle-output", "-mcode-object-version=5"]
+    command += ["-nogpuinc", "-nostdinc", "-I", HERE / "include", "-include", "cuda_runtime.h"]
+    command += [f"--rocm-device-lib-path={HIP / 'lib' / 'amdgcn' / 'bitcode'}"]
+    if "--use_fast_math" in origin(case):
+        command += ["-ffast-math", "-fgpu-flush-denormals-to-zero"]
+    subprocess.run([*command, case.with_suffix(".cu"), "-o", output], check=True)
+    return output
+
+
+def replayer(folder: Path) -> list[str | Path]:
+    return [sys.executable, HERE / "replay_hip.py", folder]
+
+
+def check(gpu: str, todo: list[Path]) -> tuple[str, list[Path], dict[Path, str]]:
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary)
+        for case in todo:
+            build(case, gpu, folder)
+        return gpu, todo, corpus.replay(corpus.simulator(gpu) + replayer(folder), todo)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("patterns", nargs="*", help="only cases whose names hold one of these")
+    parser.add_argument("--gpus", default="gfx803,gfx90a,gfx1030,gfx1201")
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="take every Nth case")
+    parser.add_argument("-j", "--jobs", type=int, default=corpus.PROCESSORS)
+    options = parser.parse_args()
+    todo = cases(options.patterns)
+    # Each GPU starts at another case, so that a sample still reaches many.
+    runs = [
+        (gpu, todo[index % options.every :: options.every])
+        for index, gpu in enumerate(options.gpus.split(","))
+    ]
+    return corpus.report(corpus.in_parallel(lambda run: check(*run), runs, options.jobs))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
