@@ -32,6 +32,7 @@ config.environment["PATH"] = os.pathsep.join(
 )
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 config.environment["HOME"] = config.test_exec_root
+config.environment["PTX2GCN_BUILD"] = config.build_dir
 config.substitutions += [
     ("%build", shlex.quote(config.build_dir)),
     ("%root", shlex.quote(config.source_dir)),
@@ -42,7 +43,10 @@ config.substitutions += [
 cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
 hip = os.environ.get("PTX2GCN_TEST_HIP") or os.path.join(cache, "ptx2gcn-tools", "hip")
 config.environment["PTX2GCN_TEST_HIP"] = hip
-config.environment["PTX2GCN_SIM_HIP"] = os.path.join(hip, "sim")
+config.environment["PTX2GCN_SIM_HIP"] = os.environ.get("PTX2GCN_SIM_HIP", os.path.join(hip, "sim"))
 provide("hip", hip)
+for major in (5, 6, 7):
+    if os.path.exists(f"{config.environment['PTX2GCN_SIM_HIP']}/libamdhip64.so.{major}"):
+        config.available_features.add(f"hip-{major}")
 provide("corpus", os.path.join(os.path.dirname(config.source_dir), "shared", "corpus"))
 provide("nvcc", shutil.which("nvcc"))

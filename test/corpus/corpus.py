@@ -1,18 +1,19 @@
 """The optional recorded corpus, and what the scripts that run it share."""
 
+import argparse
 import os
+import select
 import subprocess
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TypeVar
 
-T = TypeVar("T")
-R = TypeVar("R")
+Command = list[str | Path]
 
 ROOT = Path(__file__).resolve().parents[2]
 FOLDER = ROOT.parent / "shared" / "corpus"
 BIN = Path(os.environ.get("PTX2GCN_BUILD", ROOT / "build")) / "bin"
+SECONDS_PER_CASE = 300
 PROCESSORS = len(os.sched_getaffinity(0))
 
 
@@ -29,16 +30,11 @@ def name(case: Path) -> str:
     return str(case.relative_to(FOLDER).with_suffix(""))
 
 
-def in_parallel(work: Callable[[T], R], items: Iterable[T], jobs: int) -> Iterator[R]:
-    with ThreadPoolExecutor(jobs) as pool:
-        yield from pool.map(work, items)
-
-
-def simulator(gpu: str, stats: Path | None = None) -> list[str | Path]:
+def simulator(gpu: str, stats: Path | None = None) -> Command:
     return [BIN / "ptx2gcn-sim", "--gpu", gpu, *(["--stats", stats] if stats else []), "--"]
 
 
-def replay(command: list[str | Path], todo: list[Path], **options) -> dict[Path, str]:
+def replay(command: Command, todo: list[Path]) -> dict[Path, str]:
     """Runs a replayer on the cases, and returns what went wrong with each one that failed.
 
     A fault ends the replayer, and a failed launch may spoil its context, so after any failure a
@@ -46,41 +42,61 @@ def replay(command: list[str | Path], todo: list[Path], **options) -> dict[Path,
     """
     failures = {}
     while todo:
-        done, problem = replay_until_failure([*command, *todo], options)
-        if problem is None and done >= len(todo):
+        passed, problem = replay_until_failure([*command, *todo])
+        if problem is None and passed == len(todo):
             break
-        done = min(done, len(todo) - 1)
-        failures[todo[done]] = problem or "the replayer ended early"
-        todo = todo[done + 1 :]
+        failed = min(passed, len(todo) - 1)
+        failures[todo[failed]] = problem or "the replayer ended early"
+        todo = todo[failed + 1 :]
     return failures
 
 
-def replay_until_failure(command: list[str | Path], options: dict) -> tuple[int, str | None]:
+def replay_until_failure(command: Command) -> tuple[int, str | None]:
     passed, remarks = 0, []
     with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **options
+        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, bufsize=0
     ) as process:
-        for line in process.stdout:
+        while select.select([process.stdout], [], [], SECONDS_PER_CASE)[0]:
+            line = process.stdout.readline().decode(errors="replace")
+            if not line:
+                status = process.wait()
+                return passed, "; ".join([*remarks[-5:], f"status {status}"]) if status else None
             if line.startswith("PASS "):
                 passed, remarks = passed + 1, []
             elif line.startswith("FAIL "):
                 process.kill()
-                return passed, "; ".join([*remarks, line.partition(".json: ")[2].strip()])
+                return passed, "; ".join([*remarks[-5:], line.partition(".json: ")[2].strip()])
             else:
                 remarks.append(line.strip())
-    if process.returncode:
-        return passed, "; ".join([*remarks[-5:], f"exit status {process.returncode}"])
-    return passed, None
+        process.kill()
+        return passed, f"no result in {SECONDS_PER_CASE} s"
 
 
-def report(results: Iterable[tuple[str, list[Path], dict[Path, str]]]) -> int:
-    """Prints each run's label and failures as it arrives, then the totals. Returns a status."""
+def parse_options(description: str, gpus: str) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("patterns", nargs="*", help="only cases whose names hold one of these")
+    parser.add_argument("--gpus", default=gpus, help=f"default: {gpus}")
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="take every Nth case")
+    parser.add_argument("-j", "--jobs", type=int, default=PROCESSORS)
+    return parser.parse_args()
+
+
+def check_each_gpu(
+    check: Callable[[str, list[Path]], dict[Path, str]],
+    todo: list[Path],
+    options: argparse.Namespace,
+) -> int:
+    """Prints each GPU's failures as they arrive, then the totals. Returns an exit status."""
+    gpus = options.gpus.split(",")
+    # Each GPU starts at another case, so that samples still reach most cases between them.
+    shares = [todo[index % options.every :: options.every] for index in range(len(gpus))]
     passed = failed = 0
-    for label, ran, failures in results:
-        for case, problem in failures.items():
-            print(f"FAIL {label} {name(case)}: {problem}")
-        print(f"{label}: {len(ran) - len(failures)} of {len(ran)} passed", flush=True)
-        passed += len(ran) - len(failures)
-        failed += len(failures)
+    with ThreadPoolExecutor(options.jobs) as pool:
+        for gpu, share, failures in zip(gpus, shares, pool.map(check, gpus, shares), strict=True):
+            for case, problem in failures.items():
+                print(f"FAIL {gpu} {name(case)}: {problem}")
+            print(f"{gpu}: {len(share) - len(failures)} of {len(share)} passed", flush=True)
+            passed += len(share) - len(failures)
+            failed += len(failures)
     print(f"{passed} passed, {failed} failed")
     return 1 if failed or not passed else 0

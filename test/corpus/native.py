@@ -1,7 +1,7 @@
+#!/usr/bin/env python3
 """Checks the simulator without our compiler: clang compiles the corpus's CUDA sources straight to
 AMDGPU, and these native builds must give the outputs that an NVIDIA GPU gave."""
 
-import argparse
 import json
 import os
 import re
@@ -49,33 +49,18 @@ def build(case: Path, gpu: str, folder: Path) -> Path:
     return output
 
 
-def replayer(folder: Path) -> list[str | Path]:
-    return [sys.executable, HERE / "replay_hip.py", folder]
+def replay(gpu: str, todo: list[Path], folder: Path, stats: Path | None = None) -> dict[Path, str]:
+    replayer = [sys.executable, HERE / "replay_hip.py", folder]
+    return corpus.replay(corpus.simulator(gpu, stats) + replayer, todo)
 
 
-def check(gpu: str, todo: list[Path]) -> tuple[str, list[Path], dict[Path, str]]:
-    with tempfile.TemporaryDirectory() as temporary:
-        folder = Path(temporary)
+def check(gpu: str, todo: list[Path]) -> dict[Path, str]:
+    with tempfile.TemporaryDirectory() as folder:
         for case in todo:
-            build(case, gpu, folder)
-        return gpu, todo, corpus.replay(corpus.simulator(gpu) + replayer(folder), todo)
-
-
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("patterns", nargs="*", help="only cases whose names hold one of these")
-    parser.add_argument("--gpus", default="gfx803,gfx90a,gfx1030,gfx1201")
-    parser.add_argument("--every", type=int, default=1, metavar="N", help="take every Nth case")
-    parser.add_argument("-j", "--jobs", type=int, default=corpus.PROCESSORS)
-    options = parser.parse_args()
-    todo = cases(options.patterns)
-    # Each GPU starts at another case, so that a sample still reaches many.
-    runs = [
-        (gpu, todo[index % options.every :: options.every])
-        for index, gpu in enumerate(options.gpus.split(","))
-    ]
-    return corpus.report(corpus.in_parallel(lambda run: check(*run), runs, options.jobs))
+            build(case, gpu, Path(folder))
+        return replay(gpu, todo, Path(folder))
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    options = corpus.parse_options(__doc__, "gfx803,gfx90a,gfx1030,gfx1201")
+    sys.exit(corpus.check_each_gpu(check, cases(options.patterns), options))
