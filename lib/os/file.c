@@ -1,5 +1,7 @@
 #include "os/file.h"
 
+#include "support/memory.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -7,6 +9,8 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum { MIN_READ = 1 << 13 };
 
 const char *os_error(void)
 {
@@ -51,7 +55,7 @@ unsigned os_terminal_width(os_handle handle)
     return ioctl(handle, TIOCGWINSZ, &size) ? 0 : size.ws_col;
 }
 
-static bool map_handle(os_handle handle, struct span *bytes)
+bool os_map_handle(os_handle handle, struct span *bytes)
 {
     struct stat file;
     if (fstat(handle, &file))
@@ -73,7 +77,7 @@ bool os_map(const char *path, struct span *bytes)
 {
     /* Without O_NONBLOCK, opening a FIFO waits for a writer. */
     os_handle handle = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    bool mapped = handle >= 0 && map_handle(handle, bytes);
+    bool mapped = handle >= 0 && os_map_handle(handle, bytes);
     os_close(handle);
     return mapped;
 }
@@ -100,19 +104,20 @@ bool os_read_file(const char *path, size_t limit, struct buffer *out)
 
 bool os_read_rest(os_handle handle, size_t limit, struct buffer *out)
 {
-    uint8_t chunk[1 << 14];
-    buffer_extend(out, 0);
-    for (ssize_t got; (got = TEMP_FAILURE_RETRY(read(handle, chunk, sizeof chunk)));) {
-        if (got < 0)
-            return false;
-        if ((size_t)got > limit) {
-            errno = EFBIG;
-            return false;
+    for (size_t start = out->size; out->size - start <= limit;) {
+        if (out->capacity - out->size <= MIN_READ) {
+            out->capacity += out->capacity / 2 + 2 * MIN_READ;
+            out->data = xrealloc(out->data, out->capacity);
         }
-        limit -= got;
-        buffer_append(out, chunk, got);
+        size_t room = out->capacity - out->size - 1;
+        ssize_t got = TEMP_FAILURE_RETRY(read(handle, out->data + out->size, room));
+        out->size += got > 0 ? got : 0;
+        out->data[out->size] = 0;
+        if (got <= 0)
+            return !got;
     }
-    return true;
+    errno = EFBIG;
+    return false;
 }
 
 static bool advance(size_t *done, ssize_t transferred)
@@ -127,15 +132,6 @@ bool os_read(os_handle handle, void *data, size_t size)
 {
     for (size_t done = 0; done < size;)
         if (!advance(&done, TEMP_FAILURE_RETRY(read(handle, (char *)data + done, size - done))))
-            return false;
-    return true;
-}
-
-bool os_read_at(os_handle handle, uint64_t offset, void *data, size_t size)
-{
-    for (size_t done = 0; done < size;)
-        if (!advance(&done, TEMP_FAILURE_RETRY(
-                                pread(handle, (char *)data + done, size - done, offset + done))))
             return false;
     return true;
 }

@@ -29,6 +29,7 @@ unsigned os_terminal_width(os_handle handle);
 
 /* Maps a regular file read-only. */
 bool os_map(const char *path, struct span *bytes);
+bool os_map_handle(os_handle handle, struct span *bytes);
 void os_unmap(struct span bytes);
 /* Takes a mapped file out of the resident set. It stays readable. */
 void os_map_evict(struct span bytes);
@@ -39,7 +40,6 @@ bool os_read_rest(os_handle handle, size_t limit, struct buffer *out);
 
 /* These transfer all of `size`, or fail. */
 bool os_read(os_handle handle, void *data, size_t size);
-bool os_read_at(os_handle handle, uint64_t offset, void *data, size_t size);
 bool os_write(os_handle handle, const void *data, size_t size);
 
 void os_close(os_handle handle);

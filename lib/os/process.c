@@ -4,9 +4,11 @@
 
 #include <errno.h>
 #include <sched.h>
+#include <signal.h>
 #include <spawn.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -24,6 +26,11 @@ void os_set_variable(const char *name, const char *value)
         setenv(name, value, 1);
     else
         unsetenv(name);
+}
+
+void os_survive_size_limit(void)
+{
+    signal(SIGXFSZ, SIG_IGN);
 }
 
 int os_become(char *const *argv)
@@ -54,34 +61,48 @@ static char **plain_environment(void)
     return kept.items;
 }
 
-static bool run_with(char *const *argv, const os_handle standard[3])
+static bool start(char *const *argv, os_handle channel, os_handle log, pid_t *child)
 {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    for (int i = 0; i < 3; i++)
-        posix_spawn_file_actions_adddup2(&actions, standard[i], i);
+    posix_spawn_file_actions_adddup2(&actions, channel, OS_STDIN);
+    posix_spawn_file_actions_adddup2(&actions, channel, OS_STDOUT);
+    posix_spawn_file_actions_adddup2(&actions, log, OS_STDERR);
     char **environment = plain_environment();
-    pid_t child;
-    int error = posix_spawn(&child, argv[0], &actions, NULL, argv, environment);
-    if (!error)
-        TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
+    int error = posix_spawn(child, argv[0], &actions, NULL, argv, environment);
     free(environment);
     posix_spawn_file_actions_destroy(&actions);
     errno = error;
     return !error;
 }
 
-/* Files in memory, unlike pipes, can neither block the two sides nor raise SIGPIPE. */
+bool os_send(os_handle channel, const void *data, size_t size)
+{
+    const char *bytes = data;
+    for (ssize_t sent; size; bytes += sent, size -= sent)
+        if ((sent = TEMP_FAILURE_RETRY(send(channel, bytes, size, MSG_NOSIGNAL))) < 0)
+            return false;
+    return true;
+}
+
 bool os_run_filter(char *const *argv, struct span input, struct buffer *output,
                    struct buffer *errors)
 {
-    os_handle standard[3] = {os_memory_file(), os_memory_file(), os_memory_file()};
-    bool ran = standard[OS_STDERR] >= 0 && os_write(standard[OS_STDIN], input.data, input.size) &&
-               !lseek(standard[OS_STDIN], 0, SEEK_SET) && run_with(argv, standard);
+    os_handle ends[2] = {OS_NO_HANDLE, OS_NO_HANDLE};
+    bool connected = !socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends);
+    os_handle log = os_memory_file();
+    pid_t child;
+    bool started = connected && log >= 0 && start(argv, ends[1], log, &child);
     int reason = errno;
-    os_close(standard[OS_STDIN]);
-    os_memory_file_take(standard[OS_STDOUT], output);
-    os_memory_file_take(standard[OS_STDERR], errors);
+    os_close(ends[1]);
+    if (started) {
+        os_send(ends[0], input.data, input.size);
+        shutdown(ends[0], SHUT_WR);
+        os_read_rest(ends[0], SIZE_MAX, output);
+        TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
+    }
+    os_close(ends[0]);
+    os_memory_file_take(log, errors);
     errno = reason;
-    return ran;
+    return started;
 }

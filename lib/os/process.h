@@ -9,15 +9,22 @@ unsigned os_processor_count(void);
 /* NULL removes the variable. */
 void os_set_variable(const char *name, const char *value);
 
+/* Makes a write past the limit on file size fail, as on a full disk, and not end the process. */
+void os_survive_size_limit(void);
+
 /* Replaces this process, looking argv[0] up in PATH. Returns only on failure, with the exit status
  * that a shell would give. */
 int os_become(char *const *argv);
 
-/* Runs one of our own programs on `input` and appends what it prints. The libraries that were
- * forced on this process are not forced on it. Returns false if it could not be started. Its exit
- * status is not reported, since an application that reaps all children may take that first. */
+/* Runs one of our own programs, which reads all of `input` first, and appends what it prints. The
+ * libraries that were forced on this process are not forced on it. Returns false if it could not be
+ * started. Its exit status is not reported, since an application that reaps all children may take
+ * that first. */
 bool os_run_filter(char *const *argv, struct span input, struct buffer *output,
                    struct buffer *errors);
+
+/* Like os_write on a channel to another process, but raises no signal if that has died. */
+bool os_send(os_handle channel, const void *data, size_t size);
 
 /* A file in memory. */
 os_handle os_memory_file(void);

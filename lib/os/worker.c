@@ -42,11 +42,6 @@ bool os_worker_start(struct os_worker *worker, void (*serve)(os_handle channel))
     return true;
 }
 
-bool os_worker_send(const struct os_worker *worker, const void *data, size_t size)
-{
-    return TEMP_FAILURE_RETRY(send(worker->channel, data, size, MSG_NOSIGNAL)) == (ssize_t)size;
-}
-
 void os_worker_wait(const struct os_worker *workers, size_t count, double seconds, bool *ready)
 {
     struct pollfd *polled = xcalloc(count, sizeof *polled);

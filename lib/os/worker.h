@@ -12,9 +12,6 @@ struct os_worker {
 /* The worker sees memory as it is now, calls `serve` and exits. It dies with the calling thread. */
 bool os_worker_start(struct os_worker *worker, void (*serve)(os_handle channel));
 
-/* Like os_write, but a worker that has died raises no signal. */
-bool os_worker_send(const struct os_worker *worker, const void *data, size_t size);
-
 /* Waits up to `seconds` for workers to send something or die, and sets `ready` for those. A worker
  * whose channel is OS_NO_HANDLE is passed over. */
 void os_worker_wait(const struct os_worker *workers, size_t count, double seconds, bool *ready);

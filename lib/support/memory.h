@@ -26,7 +26,7 @@ void *vec_grow(void *items, size_t *capacity, size_t item_size);
     } while (0)
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `item` is a declarator. */
-#define vec_each(item, vec)                            \
-    for (__typeof__((vec)->items) item = (vec)->items; \
+#define vec_each(item, vec)                                \
+    for (__typeof__((vec)->items + 0) item = (vec)->items; \
          item && item != (vec)->items + (vec)->count; item++)
 /* NOLINTEND(bugprone-macro-parentheses) */

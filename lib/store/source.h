@@ -1,0 +1,32 @@
+/* What a module is made from: one piece of PTX as it was stored, or several to be linked. */
+#pragma once
+
+#include "scan/stored.h"
+#include "store/key.h"
+#include "support/buffer.h"
+#include "support/memory.h"
+
+/* The executable's command by which the CUDA libraries compile what the store lacks:
+ *     ptx2gcn STORE_MISS_COMMAND NAME [TARGET KERNEL_INDEX] < packed source > sealed entry */
+#define STORE_MISS_COMMAND "--store-miss"
+
+struct source_part {
+    struct key key;
+    struct stored_ptx ptx;
+    const char *name; /* for diagnostics */
+};
+
+/* Release it with free(source.parts.items). It owns neither names nor PTX. */
+struct module_source {
+    VEC(struct source_part) parts;
+};
+
+struct source_part source_part(struct stored_ptx ptx, const char *name);
+/* Keeps the parts in the order of their keys, so that the order of adding makes no difference. */
+void source_add(struct module_source *source, struct source_part part);
+struct key source_key(const struct module_source *source);
+
+/* As bytes, for another process or a later run. Names are left out. */
+void source_pack(const struct module_source *source, struct buffer *out);
+/* The parts point into `packed`. */
+bool source_unpack(struct span packed, const char *name, struct module_source *source);
