@@ -39,8 +39,10 @@ def cases(patterns: list[str]) -> list[Path]:
 
 def build(case: Path, gpu: str, folder: Path) -> Path:
     output = folder / f"{case.stem}.hsaco"
+    # With version 5 on gfx8, LLVM 22 has callees read the apertures through a null pointer.
+    version = 4 if gpu.startswith("gfx8") else 5
     command = ["clang-22", "-x", "hip", "-O3", "-std=c++17", f"--offload-arch={gpu}"]
-    command += ["--cuda-device-only", "--no-gpu-bundle-output", "-mcode-object-version=5"]
+    command += ["--cuda-device-only", "--no-gpu-bundle-output", f"-mcode-object-version={version}"]
     command += ["-nogpuinc", "-nostdinc", "-I", HERE / "include", "-include", "cuda_runtime.h"]
     command += [f"--rocm-device-lib-path={HIP / 'lib' / 'amdgcn' / 'bitcode'}"]
     if "--use_fast_math" in origin(case):

@@ -53,6 +53,7 @@ def streams():
     gate = threading.Event()
     callback = Callback(lambda *_: gate.wait())
     hip.call("EventRecord", start, first)
+    hip.call("EventSynchronize", start)
     hip.call("StreamAddCallback", first, callback, 0, 0)
     hip.launch(module, "add", 64, data, 2, stream=first)
     hip.call("EventRecord", added, first)
@@ -73,10 +74,11 @@ def threads():
         stream, data = hip.get("StreamCreate"), hip.upload([0] * 64)
         for _ in range(200):
             hip.launch(module, "add", 64, data, amount, stream=stream)
-        hip.call("StreamDestroy", stream)
         results[amount] = hip.download(data, 64)
+        finished.wait()  # HIP 7.2 crashes if a stream goes while the null stream waits for it
+        hip.call("StreamDestroy", stream)
 
-    results = {}
+    results, finished = {}, threading.Barrier(8, timeout=60)
     workers = [threading.Thread(target=work, args=[amount]) for amount in range(8)]
     for worker in workers:
         worker.start()
