@@ -19,7 +19,7 @@ kernel invalid
 kernel wild_jump
   s_setpc_b64 s[10:11]
 
-// RUN: %run store 1 64 256
+// RUN: %run store 1 64 256 > %t.out
 // RUN: not %run store 1 64 255 %{fails} STORE
 // STORE: write of 4 bytes at 0x{{.*}}fc is outside every allocation
 kernel store
@@ -59,6 +59,7 @@ kernel lds
 // FLAT-SCRATCH: flat_scratch is not set up
 kernel flat_scratch_unset, scratch=16
   scratch_store_dword v0, v0, off
+  s_endpgm
 
 // RUN: not %run vgpr %{fails} VGPR
 // VGPR: v_mov_b32_e32 v32, 0), {{.*}}: v32 is beyond the 32 registers of the kernel descriptor

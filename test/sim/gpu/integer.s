@@ -38,6 +38,7 @@ kernel common
   expect_s s6, 0x80000000
   s_endpgm
 
+.if .amdgcn.gfx_generation_number > 8
 kernel packed
   gives 0x00072222, 0x20000, 3, 1, "v_mad_u16 v1, v2, v3, v4 op_sel:[1,0,0,1]"
   gives 0x7fff0003, 0x70000001, 0x20000002, 0, "v_pk_add_i16 v1, v2, v3 clamp"
@@ -46,6 +47,7 @@ kernel packed
   gives -1, -1, -1, -16, "v_dot4_u32_u8 v1, v2, v3, v4 clamp"
   gives 8, -1, -1, 0, "v_dot8_i32_i4 v1, v2, v3, v4"
   s_endpgm
+.endif
 
 // CHECK: kernel wrong at 0x{{[0-9a-f]+}} (entry+0x{{[0-9a-f]+}}, s_trap 2), workgroup (0, 0, 0), wavefront {{[01]}}: trap
 kernel wrong

@@ -2,12 +2,14 @@
  *
  *   gpu-probe GFX OBJECT KERNEL WORKGROUPS WORK_ITEMS BYTES
  *
- * The kernel's argument points at BYTES zeros, which go to standard output afterwards. */
+ * The kernel's argument points at BYTES zeros, which go to standard output afterwards. Standard
+ * error gets the instruction counts, or the fault. */
 #include "os/file.h"
 #include "sim/gpu/gpu.h"
 #include "support/memory.h"
 
 #include <elf.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -86,14 +88,13 @@ int main(int argc, char **argv)
     struct gpu_stats stats = {0};
     struct buffer fault = {0};
     const bool finished = gpu_run(gpu, &dispatch, &stats, &fault);
-    if (finished)
+    if (finished) {
         fwrite(data, 1, size, stdout);
-    else
-        fprintf(stderr, "%s\n", fault.data);
-    if (getenv("GPU_PROBE_STATS"))
         for (size_t i = 0; i < GPU_CLASS_COUNT; i++)
-            fprintf(stderr, "%s %llu\n", gpu_class_names[i],
-                    (unsigned long long)stats.instructions[i]);
+            fprintf(stderr, "%s %" PRIu64 "\n", gpu_class_names[i], stats.instructions[i]);
+    } else {
+        fprintf(stderr, "%s\n", fault.data);
+    }
     buffer_free(&fault);
     gpu_destroy(gpu);
     return !finished;
