@@ -1,5 +1,6 @@
 #include "scan/scan.h"
 
+#include "format/elf_file.h"
 #include "format/fatbin.h"
 #include "scan/host.h"
 
@@ -55,10 +56,14 @@ static bool is_text(const struct stored_ptx *text)
     return true;
 }
 
-static void add_text(struct scan *scan, const struct stored_ptx *text)
+static void add_text_if(struct scan *scan, struct span file,
+                        bool (*test)(const struct stored_ptx *text))
 {
-    scan->kind = SCAN_PTX;
-    vec_push(&scan->modules, (struct scan_module){.ptx = *text});
+    struct stored_ptx text = stored_from_text(file);
+    if (test(&text)) {
+        scan->kind = SCAN_PTX;
+        vec_push(&scan->modules, (struct scan_module){.ptx = text});
+    }
 }
 
 /* The device link step of an -rdc build adds one container of machine code, made from the
@@ -72,22 +77,26 @@ static void discount_device_link(struct scan *scan)
         }
 }
 
+static enum scan_kind binary_kind(struct span file)
+{
+    if (fatbin_starts(file))
+        return elf_starts(file) ? SCAN_AMD_OBJECT : SCAN_AMD_FATBIN;
+    return nv_container_starts(file) ? SCAN_FATBIN : scan_host_kind(file);
+}
+
 bool scan_file(struct span file, const char *name, struct scan *scan, struct diag *diag)
 {
-    *scan = (struct scan){.kind = nv_container_starts(file) ? SCAN_FATBIN : scan_host_kind(file)};
+    *scan = (struct scan){.kind = binary_kind(file)};
     const char *error = NULL;
-    if (scan->kind == SCAN_FATBIN) {
-        error = scan_containers(file, false, scan);
-    } else if (scan->kind == SCAN_CUBIN) {
-        scan->machine_only = 1;
-    } else if (scan->kind != SCAN_OTHER) {
-        error = scan_host_file(file, scan);
-        discount_device_link(scan);
-    } else {
-        struct stored_ptx text = stored_from_text(file);
-        if (starts_like_ptx(&text))
-            add_text(scan, &text);
+    switch (scan->kind) {
+    case SCAN_AMD_FATBIN:
+    case SCAN_AMD_OBJECT: vec_push(&scan->translated, file); break;
+    case SCAN_FATBIN: error = scan_containers(file, false, scan); break;
+    case SCAN_CUBIN: scan->machine_only = 1; break;
+    case SCAN_OTHER: add_text_if(scan, file, starts_like_ptx); break;
+    default: error = scan_host_file(file, scan);
     }
+    discount_device_link(scan);
     if (error) {
         diag_error(diag, name, "%s", error);
         scan_free(scan);
@@ -95,28 +104,40 @@ bool scan_file(struct span file, const char *name, struct scan *scan, struct dia
     return !error;
 }
 
-static const char *why_no_ptx(struct span file, const struct scan *scan)
+static const char *why_empty(const struct scan *scan)
 {
     if (scan->machine_only)
         return NV_NO_PTX_MESSAGE;
-    if (fatbin_starts(file) || scan->translated.count)
-        return "it holds AMD code already, and no PTX to translate";
     if (scan->kind != SCAN_OTHER)
         return "it holds no CUDA code; a program's kernels may be in the libraries that it loads";
     return "not PTX, an NVIDIA fat binary, or a program, library or object that holds one";
 }
 
-bool scan_input(struct span file, const char *name, struct scan *scan, struct diag *diag)
+bool scan_contents(struct span file, const char *name, struct scan *scan, struct diag *diag)
 {
     if (!scan_file(file, name, scan, diag))
         return false;
-    if (scan->kind == SCAN_OTHER) {
-        struct stored_ptx text = stored_from_text(file);
-        if (is_text(&text))
-            add_text(scan, &text);
+    if (scan->kind == SCAN_OTHER)
+        add_text_if(scan, file, is_text);
+    if (!scan->modules.count && !scan->translated.count) {
+        diag_error(diag, name, "%s", why_empty(scan));
+        return false;
     }
-    if (!scan->modules.count)
-        diag_error(diag, name, "%s", why_no_ptx(file, scan));
+    if (scan->machine_only)
+        buffer_printf(&diag->text,
+                      "%s: warning: %zu of its %zu modules %s only NVIDIA machine code, and no PTX "
+                      "to translate\n",
+                      name, scan->machine_only, scan->machine_only + scan->modules.count,
+                      scan->machine_only == 1 ? "has" : "have");
+    return true;
+}
+
+bool scan_input(struct span file, const char *name, struct scan *scan, struct diag *diag)
+{
+    if (scan_contents(file, name, scan, diag) && !scan->modules.count) {
+        diag_error(diag, name, "it holds AMD code already, and no PTX to translate");
+        scan_free(scan);
+    }
     return scan->modules.count;
 }
 

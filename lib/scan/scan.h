@@ -15,6 +15,8 @@ enum scan_kind {
     SCAN_ELF,
     SCAN_ARCHIVE,
     SCAN_PE, /* also a COFF object */
+    SCAN_AMD_FATBIN,
+    SCAN_AMD_OBJECT,
 };
 
 struct scan_module {
@@ -28,7 +30,7 @@ struct scan {
     enum scan_kind kind;
     VEC(struct scan_module) modules;
     size_t machine_only;         /* modules that have NVIDIA machine code and no PTX */
-    VEC(struct span) translated; /* our fat binaries, where the toolchain file put them instead */
+    VEC(struct span) translated; /* our fat binaries: the file, or in place of NVIDIA's in it */
 };
 
 /* Lists modules in file order, reading headers only. Fails only on a damaged file: one without
@@ -37,8 +39,12 @@ struct scan {
 bool scan_file(struct span file, const char *name, struct scan *scan, struct diag *diag);
 
 /* The same for a file that the user named: any text counts as PTX, for the parser to judge, and a
- * file without PTX is an error that says why and what to do. */
+ * file without PTX is an error that says why and what to do. Some modules without PTX add a
+ * warning. */
 bool scan_input(struct span file, const char *name, struct scan *scan, struct diag *diag);
+
+/* Like scan_input, but code that is translated already will do too. */
+bool scan_contents(struct span file, const char *name, struct scan *scan, struct diag *diag);
 
 void scan_free(struct scan *scan);
 
