@@ -1,1 +1,4 @@
 add_subdirectory(ptx2gcn-sim)
+if(TARGET ptx2gcn_driver)
+  add_subdirectory(ptx2gcn)
+endif()

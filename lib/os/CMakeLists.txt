@@ -3,6 +3,7 @@ add_library(ptx2gcn_os STATIC
   clock.c
   file.c
   folder.c
+  gpu_driver.c
   library.c
   output.c
   process.c

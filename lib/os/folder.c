@@ -19,6 +19,14 @@ char *os_real_path(const char *path)
     return realpath(path, NULL);
 }
 
+char *os_absolute_path(const char *path)
+{
+    char *here = *path == '/' ? NULL : getcwd(NULL, 0);
+    char *absolute = here ? xformat("%s/%s", here, path) : xformat("%s", path);
+    free(here);
+    return absolute;
+}
+
 char *os_parent_folder(const char *path)
 {
     char *copy = xformat("%s", path), *parent = xformat("%s", dirname(copy));
@@ -87,6 +95,39 @@ bool os_free_space(const char *path, uint64_t *bytes)
     return true;
 }
 
+static int is_child(const struct dirent *entry)
+{
+    return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
+}
+
+/* Unlike alphasort, the same in every locale. */
+static int compare_names(const struct dirent **a, const struct dirent **b)
+{
+    return strcmp((*a)->d_name, (*b)->d_name);
+}
+
+char **os_list_folder(const char *path)
+{
+    struct dirent **entries;
+    int count = scandir(path, &entries, is_child, compare_names);
+    if (count < 0)
+        return NULL;
+    char **names = xcalloc((size_t)count + 1, sizeof *names);
+    for (int i = 0; i < count; i++) {
+        names[i] = xformat("%s", entries[i]->d_name);
+        free(entries[i]);
+    }
+    free(entries);
+    return names;
+}
+
+void os_free_list(char **names)
+{
+    for (char **name = names; name && *name; name++)
+        free(*name);
+    free(names);
+}
+
 struct walk {
     bool follow_links;
     os_visitor *visit;
@@ -109,22 +150,9 @@ static bool first_visit(struct walk *walk, const struct os_status *status)
     return tsearch(copy, &walk->seen, compare_identities);
 }
 
-static int is_child(const struct dirent *entry)
-{
-    return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
-}
-
-/* Unlike alphasort, the same in every locale. */
-static int compare_names(const struct dirent **a, const struct dirent **b)
-{
-    return strcmp((*a)->d_name, (*b)->d_name);
-}
-
-static bool is_link(const char *path, const struct dirent *entry)
+static bool is_link(const char *path)
 {
     struct stat file;
-    if (entry->d_type != DT_UNKNOWN)
-        return entry->d_type == DT_LNK;
     return !lstat(path, &file) && S_ISLNK(file.st_mode);
 }
 
@@ -132,20 +160,18 @@ static void walk_path(struct walk *walk, const char *path, bool link);
 
 static bool walk_children(struct walk *walk, const char *folder)
 {
-    struct dirent **entries;
-    int count = scandir(folder, &entries, is_child, compare_names);
-    if (count < 0)
+    char **names = os_list_folder(folder);
+    if (!names)
         return false;
     const char *separator = folder[strlen(folder) - 1] == '/' ? "" : "/";
-    for (int i = 0; i < count; i++) {
-        char *path = xformat("%s%s%s", folder, separator, entries[i]->d_name);
-        bool link = is_link(path, entries[i]);
+    for (char **name = names; *name; name++) {
+        char *path = xformat("%s%s%s", folder, separator, *name);
+        bool link = is_link(path);
         if (!link || walk->follow_links)
             walk_path(walk, path, link);
         free(path);
-        free(entries[i]);
     }
-    free(entries);
+    os_free_list(names);
     return true;
 }
 

@@ -5,6 +5,8 @@
 
 /* Absolute and without links; NULL if the file does not exist. */
 char *os_real_path(const char *path);
+/* The file need not exist. */
+char *os_absolute_path(const char *path);
 char *os_parent_folder(const char *path);
 /* The last component, as a pointer into `path`. */
 const char *os_file_name(const char *path);
@@ -20,6 +22,10 @@ bool os_remove(const char *path);
 bool os_touch(const char *path);
 /* Bytes that this user may still write on the file system that holds `path`. */
 bool os_free_space(const char *path, uint64_t *bytes);
+
+/* The names in a folder, sorted and followed by NULL. Returns NULL on failure. */
+char **os_list_folder(const char *path);
+void os_free_list(char **names);
 
 /* `status` is NULL for what cannot be read, with the reason in errno. */
 typedef void os_visitor(void *context, const char *path, const struct os_status *status);

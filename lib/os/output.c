@@ -37,11 +37,21 @@ static bool create(struct os_output *output, const char *path, mode_t mode)
     return output->handle >= 0 || os_output_close(output, false);
 }
 
-bool os_output_open(struct os_output *output, const char *path)
+static bool is_standard_output(const char *path)
+{
+    return !strcmp(path, "-") || !strcmp(path, "/dev/stdout");
+}
+
+bool os_is_stream(const char *path)
 {
     struct os_status status;
-    bool standard = !strcmp(path, "-");
-    if (standard || (os_status(path, &status) && status.kind != OS_FILE)) {
+    return is_standard_output(path) || (os_status(path, &status) && status.kind != OS_FILE);
+}
+
+bool os_output_open(struct os_output *output, const char *path)
+{
+    if (os_is_stream(path)) {
+        bool standard = is_standard_output(path);
         *output = (struct os_output){.handle = standard ? fcntl(OS_STDOUT, F_DUPFD_CLOEXEC, 0)
                                                         : open(path, O_WRONLY | O_CLOEXEC)};
         return output->handle >= 0;

@@ -12,6 +12,9 @@ struct os_output {
 /* The end of a draft's name. Only file systems without unnamed files ever leave one behind. */
 #define OS_DRAFT_SUFFIX ".ptx2gcn-draft"
 
+/* Whether os_output_open would write in place. */
+bool os_is_stream(const char *path);
+
 /* For a file that the user names. "-" is standard output; devices and pipes are written in place,
  * and a link is followed. */
 bool os_output_open(struct os_output *output, const char *path);

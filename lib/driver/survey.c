@@ -1,0 +1,170 @@
+#include "driver/survey.h"
+
+#include "os/folder.h"
+#include "store/upkeep.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+/* NVIDIA's licence does not allow translating these. Some have replacements in `ptx2gcn run`. */
+static const char *const CLOSED_LIBRARIES[] = {
+    "cublas",
+    "cublasLt",
+    "cuda",
+    "cudadevrt",
+    "cudart",
+    "cudnn",
+    "cudnn_adv*",
+    "cudnn_cnn*",
+    "cudnn_engines*",
+    "cudnn_graph*",
+    "cudnn_heuristic*",
+    "cudnn_ops*",
+    "cudss",
+    "cufft",
+    "cufftw",
+    "cufile",
+    "cupti",
+    "curand",
+    "cusolver",
+    "cusolverMg",
+    "cusparse",
+    "cusparseLt",
+    "cutensor",
+    "cutensorMg",
+    "nccl",
+    "npp[cis]*",
+    "nvblas",
+    "nvcomp",
+    "nvcuda",
+    "nvcuvid",
+    "nvidia",
+    "nvinfer*",
+    "nvJitLink",
+    "nvjpeg",
+    "nvoptix",
+    "nvperf*",
+    "nvrtc",
+    "nvshmem*",
+    "nvvm",
+};
+
+/* What may follow such a name: as in libcudart.so.12, libcudart-d0da41ae.so.11.0, cudart64_12.dll.
+ */
+static const char *const LIBRARY_ENDINGS[] = {
+    ".so", ".so.*", ".a", ".lib", "-*.so*", "_static*.a", "_static*.lib", ".dll", "64_*.dll",
+};
+
+static bool is_closed_library(const char *path)
+{
+    const char *name = os_file_name(path);
+    name += strncmp(name, "lib", 3) ? 0 : 3;
+    for (size_t i = 0; i < COUNT_OF(CLOSED_LIBRARIES); i++) {
+        for (size_t j = 0; !strncmp(name, CLOSED_LIBRARIES[i], 3) && j < COUNT_OF(LIBRARY_ENDINGS);
+             j++) {
+            char *pattern = xformat("%s%s", CLOSED_LIBRARIES[i], LIBRARY_ENDINGS[j]);
+            bool matches = !fnmatch(pattern, name, 0);
+            free(pattern);
+            if (matches)
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool leads_to_closed_library(const char *path)
+{
+    char *real = os_real_path(path);
+    bool closed = is_closed_library(path) || (real && is_closed_library(real));
+    free(real);
+    return closed;
+}
+
+static void take_errors(struct survey *survey, struct diag *diag)
+{
+    buffer_append(&survey->diag.text, diag->text.data, diag->text.size);
+    survey->diag.errors += diag->errors;
+    buffer_free(&diag->text);
+}
+
+/* A file that must hold PTX is judged as a named input. */
+static void add_file(struct survey *survey, const char *path, bool must_hold_ptx)
+{
+    struct diag diag = {0};
+    struct input_file file;
+    struct scan scan = {0};
+    if (input_open(&file, path, &diag)) {
+        const char *name = input_name(path);
+        if (!(must_hold_ptx ? scan_input : scan_file)(file.bytes, name, &scan, &diag))
+            scan.modules.count = scan.machine_only = 0;
+        if (scan.machine_only && scan.kind != SCAN_CUBIN)
+            buffer_printf(&survey->without_ptx, "  %s: %zu of %zu modules\n", name,
+                          scan.machine_only, scan.machine_only + scan.modules.count);
+        else if (scan.kind == SCAN_CUBIN && !diag.errors)
+            buffer_printf(&survey->without_ptx, "  %s\n", name);
+        inputs_add(&survey->inputs, &file, &scan, name, survey->inputs.modules.count);
+    }
+    take_errors(survey, &diag);
+}
+
+static bool skip_closed(struct survey *survey, const char *path)
+{
+    bool closed = leads_to_closed_library(path);
+    if (closed)
+        buffer_printf(&survey->closed, " %s", os_file_name(path));
+    return closed;
+}
+
+static void visit(void *context, const char *path, const struct os_status *status)
+{
+    struct survey *survey = context;
+    if (status && (status->kind != OS_FILE || !status->size))
+        return;
+    if (!status || !os_can_read(path))
+        buffer_printf(&survey->unreadable, "  %s: %s\n", path, os_error());
+    else if (!skip_closed(survey, path))
+        add_file(survey, path, !fnmatch("*.ptx", path, 0));
+}
+
+void survey_path(struct survey *survey, const char *path)
+{
+    struct os_status status;
+    if (os_status(path, &status) && status.kind == OS_FOLDER && os_can_read(path))
+        os_walk(path, true, visit, survey);
+    else if (!os_can_read(path) || !skip_closed(survey, path))
+        add_file(survey, path, true);
+}
+
+static void add_used(void *context, const struct store_entry *entry)
+{
+    struct survey *survey = context;
+    if (entry->facts.kind != ENTRY_SOURCE)
+        return;
+    struct inputs *inputs = &survey->inputs;
+    struct input_file file;
+    if (!input_open(&file, entry->path, &survey->diag))
+        return;
+    vec_push(&inputs->files, file);
+    struct module_source source = {0};
+    const char *name = arena_string(&inputs->names, entry->path, strlen(entry->path));
+    if (entry_unseal(&entry->name, &file.bytes) && source_unpack(file.bytes, name, &source)) {
+        inputs_add_source(inputs, source);
+        return;
+    }
+    diag_error(&survey->diag, name, "damaged; `ptx2gcn store prune` removes it");
+    free(source.parts.items);
+}
+
+void survey_used(struct survey *survey, const char *store)
+{
+    store_each(store, add_used, survey, &survey->diag);
+}
+
+void survey_free(struct survey *survey)
+{
+    inputs_free(&survey->inputs);
+    buffer_free(&survey->without_ptx);
+    buffer_free(&survey->unreadable);
+    buffer_free(&survey->closed);
+    buffer_free(&survey->diag.text);
+}

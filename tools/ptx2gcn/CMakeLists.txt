@@ -1,0 +1,16 @@
+add_executable(ptx2gcn
+  compile.c doctor.c main.c options.c precompile.c progress.c run.c store.c)
+target_link_libraries(ptx2gcn PRIVATE ptx2gcn_driver)
+# Every miss in the kernel store starts this program. At a fixed address, LLVM's tables need no
+# relocating.
+set_target_properties(ptx2gcn PROPERTIES POSITION_INDEPENDENT_CODE OFF LINKER_LANGUAGE CXX)
+target_link_options(ptx2gcn PRIVATE -no-pie LINKER:--gc-sections LINKER:--as-needed)
+
+# Loaded into every process under `ptx2gcn run`, so it does without even the C library.
+add_library(ptx2gcn-redirect MODULE redirect.c)
+set_target_properties(ptx2gcn-redirect PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/ptx2gcn)
+target_compile_options(ptx2gcn-redirect PRIVATE
+  -ffreestanding -fno-stack-protector -fno-sanitize=all)
+target_link_options(ptx2gcn-redirect PRIVATE -nostdlib -fno-sanitize=all LINKER:--no-undefined)
+add_dependencies(ptx2gcn ptx2gcn-redirect)
