@@ -52,6 +52,7 @@ PTX2GCN_RT_API int ptx2gcn_device_describe(int device, ptx2gcn_device_info *info
 
 /* Makes `device` the calling thread's current device, as hipSetDevice does. At first it is 0. */
 PTX2GCN_RT_API int ptx2gcn_device_select(int device);
+PTX2GCN_RT_API int ptx2gcn_device_current(int *device);
 
 enum ptx2gcn_limit {
     PTX2GCN_LIMIT_STACK,  /* bytes per thread for recursion and alloca, as CUDA counts: 1 KiB */

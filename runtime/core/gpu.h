@@ -1,0 +1,27 @@
+/* The GPUs that HIP offers. */
+#pragma once
+
+#include "core/hip.h"
+#include "os/lock.h"
+#include "target/target.h"
+
+enum { MAX_GPUS = 64 };
+
+struct gpu {
+    int ordinal; /* HIP's */
+    ptx2gcn_device_info info;
+    const struct target *target; /* NULL for a processor that we do not know */
+
+    struct os_lock stack_lock;
+    size_t stack_bytes; /* HIP's limit is at least this */
+};
+
+/* Opens HIP on the first call. On success there is at least one GPU. */
+int gpu_list(struct gpu **gpus, int *count);
+
+/* Fails with a message unless we can compile for the GPU. */
+int gpu_check_supported(const struct gpu *gpu);
+
+/* Makes HIP give kernels with a dynamic stack `wanted` bytes per thread, or as many as it can.
+ * Fails if that is fewer than `needed`. The GPU must be current. */
+int gpu_reserve_stack(struct gpu *gpu, size_t needed, size_t wanted);

@@ -1,0 +1,127 @@
+#include "core/kernel.h"
+
+#include <string.h>
+
+enum {
+    /* Our frames hold 64-bit spills and the callee-saved registers of AMD's calling convention. */
+    STACK_GROWTH = 8,
+    HIDDEN_BYTES = 256,
+    HIDDEN_DYNAMIC_LDS_SIZE = 120,
+};
+
+static bool within(ptx2gcn_dim size, uint32_t x, uint32_t y, uint32_t z)
+{
+    return size.x - 1 < x && size.y - 1 < y && size.z - 1 < z;
+}
+
+static uint32_t threads(ptx2gcn_dim block)
+{
+    return block.x * block.y * block.z;
+}
+
+bool launch_shape_valid(const struct launch *launch)
+{
+    return within(launch->grid, INT32_MAX, 65535, 65535) && within(launch->block, 1024, 1024, 64) &&
+           threads(launch->block) <= 1024;
+}
+
+int kernel_check(const ptx2gcn_kernel *kernel, const struct launch *launch)
+{
+    const struct kernel_info *info = kernel->info;
+    const uint32_t *required = info->required_block;
+    const ptx2gcn_dim grid = launch->grid, block = launch->block;
+    const uint32_t shared_limit = kernel->services->gpu->info.shared_bytes;
+    const int invalid = PTX2GCN_ERROR_INVALID_VALUE;
+
+    if (!launch_shape_valid(launch))
+        return error_set(invalid, "%s: a grid of %ux%ux%u blocks of %ux%ux%u threads is not valid",
+                         info->name, grid.x, grid.y, grid.z, block.x, block.y, block.z);
+    if (threads(block) > info->max_threads)
+        return error_set(invalid, "%s: a block of %u threads is past its launch bounds of %u",
+                         info->name, threads(block), info->max_threads);
+    if (required[0] && (block.x != required[0] || block.y != required[1] || block.z != required[2]))
+        return error_set(invalid, "%s: it requires blocks of %ux%ux%u threads", info->name,
+                         required[0], required[1], required[2]);
+    if ((uint64_t)grid.x * block.x > UINT32_MAX)
+        return error_set(
+            invalid, "%s: %u blocks of %u threads in x are past the 2^32 - 1 threads of AMD's GPUs",
+            info->name, grid.x, block.x);
+    if (launch->shared_bytes > shared_limit ||
+        launch->shared_bytes + kernel->usage->shared_bytes > shared_limit)
+        return error_set(
+            invalid,
+            "%s: %u static and %zu dynamic bytes of shared memory are past the GPU's %u per block",
+            info->name, kernel->usage->shared_bytes, launch->shared_bytes, shared_limit);
+    return 0;
+}
+
+void kernel_pack(const ptx2gcn_kernel *kernel, void *const *arguments, uint8_t *packed)
+{
+    const struct kernel_param *params = kernel->info->params;
+    for (uint32_t i = 0, count = kernel->info->param_count; i < count; i++) {
+        /* The commonest sizes become single moves. */
+        if (params[i].size == 8)
+            memcpy(packed + params[i].offset, arguments[i], 8);
+        else if (params[i].size == 4)
+            memcpy(packed + params[i].offset, arguments[i], 4);
+        else
+            memcpy(packed + params[i].offset, arguments[i], params[i].size);
+    }
+}
+
+/* HIP has no packed form of this launch. */
+static int queue_cooperative(const ptx2gcn_kernel *kernel, const struct launch *launch,
+                             ptx2gcn_stream stream, uint8_t *packed, void *lds_size)
+{
+    const struct kernel_info *info = kernel->info;
+    void *arguments[info->param_count + 1];
+    for (uint32_t i = 0; i < info->param_count; i++)
+        arguments[i] = packed + info->params[i].offset;
+    arguments[info->param_count] = lds_size;
+    return HIP(ModuleLaunchCooperativeKernel, kernel->function, launch->grid.x, launch->grid.y,
+               launch->grid.z, launch->block.x, launch->block.y, launch->block.z,
+               launch->shared_bytes, stream, arguments);
+}
+
+static int queue(const ptx2gcn_kernel *kernel, const struct launch *launch, ptx2gcn_stream stream,
+                 void *const *arguments, const void *packed)
+{
+    /* HIP 5.7 and 6.0 take hidden_dynamic_lds_size for an ordinary argument, and read it from us.
+     */
+    size_t hidden = align_up(kernel->info->param_bytes, 8), size = hidden + HIDDEN_BYTES;
+    uint8_t buffer[size];
+    uint32_t lds_size = launch->shared_bytes;
+    memcpy(buffer + hidden + HIDDEN_DYNAMIC_LDS_SIZE, &lds_size, sizeof lds_size);
+    if (packed)
+        memcpy(buffer, packed, kernel->info->param_bytes);
+    else
+        kernel_pack(kernel, arguments, buffer);
+    if (launch->cooperative)
+        return queue_cooperative(kernel, launch, stream, buffer, &lds_size);
+
+    void *extra[] = {(void *)1, buffer, (void *)2, &size, (void *)3};
+    return HIP(ModuleLaunchKernel, kernel->function, launch->grid.x, launch->grid.y, launch->grid.z,
+               launch->block.x, launch->block.y, launch->block.z, lds_size, stream, NULL, extra);
+}
+
+int kernel_launch(const ptx2gcn_kernel *kernel, const struct launch *launch, ptx2gcn_stream stream,
+                  void *const *arguments, const void *packed)
+{
+    struct service_host *services = kernel->services;
+    const struct kernel_usage *usage = kernel->usage;
+    if (usage->dynamic_stack) {
+        size_t limit = services->limits[PTX2GCN_LIMIT_STACK];
+        TRY(gpu_reserve_stack(services->gpu,
+                              usage->scratch_bytes > limit ? usage->scratch_bytes : limit,
+                              usage->scratch_bytes + STACK_GROWTH * limit));
+    }
+    if (!(usage->needs & ~NEED_DATA))
+        return queue(kernel, launch, stream, arguments, packed);
+
+    os_lock(&services->lock);
+    int error = services_provide(services, usage->needs, stream);
+    if (!error)
+        error = queue(kernel, launch, stream, arguments, packed);
+    os_unlock(&services->lock);
+    return error;
+}

@@ -1,0 +1,32 @@
+/* Launching a loaded kernel. */
+#pragma once
+
+#include "core/services.h"
+#include "format/code_object.h"
+
+struct ptx2gcn_kernel {
+    void *function; /* HIP's */
+    const struct kernel_info *info;
+    const struct kernel_usage *usage;
+    const struct module_info *module;
+    struct service_host *services;
+};
+
+struct launch {
+    ptx2gcn_dim grid, block;
+    size_t shared_bytes; /* dynamic */
+    bool cooperative;
+};
+
+/* Whether CUDA allows a grid and a block of this shape. */
+bool launch_shape_valid(const struct launch *launch);
+
+/* HIP lets some launches through that then run wrongly, so this comes before kernel_launch. */
+int kernel_check(const ptx2gcn_kernel *kernel, const struct launch *launch);
+
+/* Writes info->param_bytes bytes, but for the padding. */
+void kernel_pack(const ptx2gcn_kernel *kernel, void *const *arguments, uint8_t *packed);
+
+/* Takes either `arguments`, or the same in `packed` form. */
+int kernel_launch(const ptx2gcn_kernel *kernel, const struct launch *launch, ptx2gcn_stream stream,
+                  void *const *arguments, const void *packed);

@@ -1,0 +1,245 @@
+#include "core/services.h"
+
+#include "core/print.h"
+#include "format/interface.h"
+#include "support/memory.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { LONGEST_ASSERT_TEXT = 4096 };
+
+static void *pointer(uint64_t address)
+{
+    return (void *)(uintptr_t)address;
+}
+
+void services_open(struct service_host *host, struct gpu *gpu)
+{
+    *host = (struct service_host){
+        .gpu = gpu,
+        .limits = {[PTX2GCN_LIMIT_STACK] = 1 << 10,
+                   [PTX2GCN_LIMIT_PRINTF] = 1 << 20,
+                   [PTX2GCN_LIMIT_HEAP] = 8 << 20},
+    };
+}
+
+void services_close(struct service_host *host)
+{
+    hip.Free(pointer(host->initial.print_buffer));
+    hip.Free(pointer(host->initial.heap));
+    hip.Free(host->on_device);
+    if (host->own_stream)
+        hip.StreamDestroy(host->own_stream);
+}
+
+int services_set_limit(struct service_host *host, enum ptx2gcn_limit limit, size_t bytes)
+{
+    if ((unsigned)limit >= LIMIT_COUNT || (limit != PTX2GCN_LIMIT_HEAP && bytes > INT32_MAX))
+        return error_set(PTX2GCN_ERROR_INVALID_VALUE, "no such limit, or too large a value");
+    os_lock(&host->lock);
+    bool fixed = bytes != host->limits[limit] &&
+                 ((limit == PTX2GCN_LIMIT_PRINTF && host->initial.print_buffer) ||
+                  (limit == PTX2GCN_LIMIT_HEAP && host->initial.heap));
+    if (!fixed)
+        host->limits[limit] = bytes;
+    os_unlock(&host->lock);
+    return fixed ? error_set(PTX2GCN_ERROR_INVALID_VALUE,
+                             "the limit cannot change after a kernel has used it")
+                 : 0;
+}
+
+static int open_stream(struct service_host *host)
+{
+    return host->own_stream
+               ? 0
+               : HIP(StreamCreateWithPriority, &host->own_stream, HIP_STREAM_NON_BLOCKING, 0);
+}
+
+static int copy(struct service_host *host, void *to, const void *from, size_t size)
+{
+    TRY(HIP(MemcpyAsync, to, from, size, HIP_COPY_DEFAULT, host->own_stream));
+    return HIP(StreamSynchronize, host->own_stream);
+}
+
+int services_copy(struct service_host *host, void *to, const void *from, size_t size)
+{
+    os_lock(&host->lock);
+    int error = open_stream(host);
+    os_unlock(&host->lock);
+    return error ? error : copy(host, to, from, size);
+}
+
+/* Writes only these fields, since running kernels may be changing the others. */
+#define RESET_FIELDS(host, first, last)                                 \
+    copy(host, &(host)->on_device->first, &(host)->initial.first,       \
+         offsetof(struct services, last) + sizeof(host)->initial.last - \
+             offsetof(struct services, first))
+
+static int create(struct service_host *host)
+{
+    void *memory;
+    TRY(open_stream(host));
+    TRY(HIP(Malloc, &memory, sizeof(struct services)));
+    host->on_device = memory;
+    return copy(host, memory, &host->initial, sizeof host->initial);
+}
+
+int services_address(struct service_host *host, uint64_t *address)
+{
+    os_lock(&host->lock);
+    int error = host->on_device ? 0 : create(host);
+    *address = (uintptr_t)host->on_device;
+    os_unlock(&host->lock);
+    return error;
+}
+
+static int create_print_buffer(struct service_host *host)
+{
+    void *memory;
+    size_t size = align_up(host->limits[PTX2GCN_LIMIT_PRINTF] + 1, 4096);
+    TRY(HIP(Malloc, &memory, size));
+    host->initial.print_buffer = (uintptr_t)memory;
+    host->initial.print_size = size;
+    return RESET_FIELDS(host, print_buffer, print_used);
+}
+
+static int create_heap(struct service_host *host)
+{
+    void *memory;
+    size_t size = align_up(host->limits[PTX2GCN_LIMIT_HEAP] | 1, 4096);
+    TRY(HIP(Malloc, &memory, size));
+    host->initial.heap = (uintptr_t)memory;
+    host->initial.heap_size = size;
+    TRY(HIP(MemsetAsync, memory, 0, size, host->own_stream));
+    return RESET_FIELDS(host, heap, heap_size);
+}
+
+int services_provide(struct service_host *host, unsigned needs, ptx2gcn_stream stream)
+{
+    if (needs & NEED_PRINTF && !host->initial.print_buffer)
+        TRY(create_print_buffer(host));
+    if (needs & NEED_HEAP && !host->initial.heap)
+        TRY(create_heap(host));
+    if (needs & (NEED_PRINTF | NEED_FAULT)) {
+        bool alone = host->launched == host->collected || host->launch_stream == stream;
+        host->launch_stream = alone ? stream : EVERY_STREAM;
+        host->launched++;
+    }
+    return 0;
+}
+
+static int print(struct service_host *host, uint32_t used)
+{
+    size_t size = used < host->initial.print_size ? used : host->initial.print_size;
+    uint8_t *records = xcalloc(size, 1);
+    struct buffer text = {0};
+    int error = copy(host, records, pointer(host->initial.print_buffer), size);
+    if (!error)
+        print_records((struct span){records, size}, &text);
+    if (text.size) {
+        fwrite(text.data, 1, text.size, stdout);
+        fflush(stdout);
+    }
+    if (used > size)
+        fprintf(stderr,
+                "ptx2gcn: warning: kernels printed %u bytes of records into a buffer of %zu, and "
+                "the last lines are lost; raise the printf limit or synchronise more often\n",
+                used, size);
+    buffer_free(&text);
+    free(records);
+    return error ? error : RESET_FIELDS(host, print_used, print_used);
+}
+
+/* HIP refuses a copy that runs past the end of an allocation, and we do not know where that is. */
+static void read_string(struct service_host *host, uint64_t address, char *text)
+{
+    size_t length = 0;
+    for (size_t step = 64; address && step && length + step < LONGEST_ASSERT_TEXT;) {
+        if (copy(host, text + length, pointer(address + length), step))
+            step /= 2;
+        else if (memchr(text + length, 0, step))
+            return;
+        else
+            length += step;
+    }
+    text[length] = 0;
+}
+
+static int report(struct service_host *host, const struct fault *fault)
+{
+    char place[128];
+    snprintf(place, sizeof place, "block: [%u,%u,%u], thread: [%u,%u,%u]", fault->block[0],
+             fault->block[1], fault->block[2], fault->thread[0], fault->thread[1],
+             fault->thread[2]);
+    if (fault->kind != FAULT_ASSERT)
+        return error_set(PTX2GCN_ERROR_TRAP, "a kernel executed trap in %s", place);
+
+    char file[LONGEST_ASSERT_TEXT], function[LONGEST_ASSERT_TEXT], message[LONGEST_ASSERT_TEXT];
+    read_string(host, fault->file, file);
+    read_string(host, fault->function, function);
+    read_string(host, fault->message, message);
+    char *line = xformat("%s:%u: %s: %s Assertion `%s` failed.", file, fault->line, function, place,
+                         message);
+    fprintf(stderr, "%s\n", line);
+    error_set(PTX2GCN_ERROR_ASSERT, "%s", line);
+    free(line);
+    return PTX2GCN_ERROR_ASSERT;
+}
+
+static int collect_locked(struct service_host *host)
+{
+    struct services now;
+    TRY(copy(host, &now, host->on_device, sizeof now));
+    if (!now.fault.kind && !now.print_used)
+        return 0;
+
+    /* A kernel in another stream may be half way through a record. The lock keeps new ones out. */
+    TRY(HIP(DeviceSynchronize));
+    TRY(copy(host, &now, host->on_device, sizeof now));
+    host->collected = host->launched;
+    if (now.print_used)
+        TRY(print(host, now.print_used));
+    if (!now.fault.kind)
+        return 0;
+    TRY(RESET_FIELDS(host, fault, fault));
+    return report(host, &now.fault);
+}
+
+/* The first `finished` launches are over, as far as they were queued in `stream`. */
+static int collect(struct service_host *host, ptx2gcn_stream stream, uint64_t finished)
+{
+    int kept = host->kept_error ? atomic_exchange(&host->kept_error, 0) : 0;
+    if (kept)
+        return error_set(kept, "a kernel of a module that is now closed has failed");
+    if (host->launched == host->collected)
+        return 0;
+    os_lock(&host->lock);
+    int error = collect_locked(host);
+    if (finished > host->collected && (stream == EVERY_STREAM || stream == host->launch_stream))
+        host->collected = finished;
+    os_unlock(&host->lock);
+    return error;
+}
+
+int services_collect(struct service_host *host)
+{
+    return collect(host, NULL, 0);
+}
+
+int services_synchronize(struct service_host *host, ptx2gcn_stream stream)
+{
+    /* Under the lock, every launch that has been counted has also been queued. */
+    os_lock(&host->lock);
+    uint64_t launched = host->launched;
+    os_unlock(&host->lock);
+    TRY(stream == EVERY_STREAM ? HIP(DeviceSynchronize) : HIP(StreamSynchronize, stream));
+    return collect(host, stream, launched);
+}
+
+void services_flush(struct service_host *host)
+{
+    int error = services_synchronize(host, EVERY_STREAM);
+    if (error)
+        host->kept_error = error;
+}

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "cuda/private.h"
+
+#define LACKING(name)                                          \
+    __attribute__((visibility("default"))) CUresult name(void) \
+    {                                                          \
+        return LACKS(#name);                                   \
+    }

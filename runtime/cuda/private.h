@@ -1,0 +1,48 @@
+/* What libcuda exports for our libcudart, whose versions thereby share one state. */
+#pragma once
+
+#include "cuda/types.h"
+
+#include <stdatomic.h>
+
+/* Stores a query's answer, unless the place for it is NULL. */
+#define ANSWER(place, ...)                                                \
+    __extension__({                                                       \
+        __typeof__(place) place_ = (place);                               \
+        place_ ? (*place_ = (__VA_ARGS__), 0) : CUDA_ERROR_INVALID_VALUE; \
+    })
+
+/* Says once that `what` is not supported, and gives that error. */
+#define LACKS(what)                                  \
+    __extension__({                                  \
+        static atomic_flag said_ = ATOMIC_FLAG_INIT; \
+        ptx2gcn_cuda_lacks(what, &said_);            \
+    })
+
+enum symbol_kind { SYMBOL_KERNEL, SYMBOL_VARIABLE, SYMBOL_MANAGED };
+
+#pragma GCC visibility push(default)
+
+CUresult ptx2gcn_cuda_lacks(const char *what, atomic_flag *said);
+
+/* The calling thread's error, for cudaGetLastError. */
+int *ptx2gcn_cuda_last_error(void);
+
+/* Opens a device's primary context. All these calls together hold one reference to it. */
+CUresult ptx2gcn_cuda_primary(CUcontext *context, CUdevice device);
+/* Makes sure that the thread has a usable current context. */
+CUresult ptx2gcn_cuda_activate(void);
+/* The current context's device, or 0. */
+CUdevice ptx2gcn_cuda_device(void);
+
+/* Nothing is read or copied: the image and the names must last until cuLibraryUnload. */
+CUlibrary ptx2gcn_cuda_register(const void *image);
+void ptx2gcn_cuda_register_symbol(CUlibrary library, enum symbol_kind kind, const void *host,
+                                  const char *name);
+
+/* NULL if there is none. */
+CUkernel ptx2gcn_cuda_find_kernel(const void *host);
+CUresult ptx2gcn_cuda_find_variable(const void *host, CUdeviceptr *address, size_t *size);
+const void *ptx2gcn_cuda_host_symbol(CUfunction function);
+
+#pragma GCC visibility pop

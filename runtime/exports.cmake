@@ -1,0 +1,33 @@
+# Gives a library every name of a CUDA API, so that any program links. The words of `list_file` are:
+#   NEW=OLD               a second name for a function
+#   NAME_ptsz, NAME_ptds  a second name for NAME. The legacy default stream, which these then use,
+#                         orders work at least as strictly as a per-thread one.
+#   NAME                  a function that we lack; `header` defines LACKING(NAME)
+# Only names that match `patterns` are exported, under the symbol version `version` if not empty.
+function(ptx2gcn_export_api target list_file header version patterns)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${list_file})
+  file(STRINGS ${list_file} lines REGEX "^[^#]")
+  string(REPLACE " " ";" words "${lines}")
+  set(source "#include \"${header}\"\n")
+  foreach(word IN LISTS words)
+    if(word MATCHES "=")
+      string(REPLACE "=" " = " assignment ${word})
+      string(APPEND aliases "${assignment};\n")
+    elseif(word MATCHES "^(.*)_pt(sz|ds)$")
+      string(APPEND aliases "${word} = ${CMAKE_MATCH_1};\n")
+    else()
+      string(APPEND source "LACKING(${word})\n")
+    endif()
+  endforeach()
+
+  set(base ${CMAKE_CURRENT_BINARY_DIR}/${target}_exports)
+  file(CONFIGURE OUTPUT ${base}.c CONTENT "${source}")
+  file(CONFIGURE OUTPUT ${base}.ld CONTENT "${aliases}")
+  file(CONFIGURE OUTPUT ${base}.map CONTENT "${version} { global: ${patterns}; local: *; };\n")
+  target_sources(${target} PRIVATE ${base}.c)
+  # Exit handlers and thread-local state live here, so the library must survive dlclose.
+  target_link_options(${target} PRIVATE ${base}.ld "LINKER:--version-script=${base}.map"
+                      LINKER:-Bsymbolic,--gc-sections,-z,nodelete)
+  set_target_properties(${target} PROPERTIES LINK_DEPENDS "${base}.ld;${base}.map"
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/ptx2gcn/cuda)
+endfunction()
