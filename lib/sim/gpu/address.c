@@ -41,14 +41,19 @@ uint8_t *address_global(struct wave *wave, const struct memory_form *form, uint6
     return (uint8_t *)address;
 }
 
+/* On gfx8; later GPUs take any address. */
+static unsigned lds_alignment(const struct memory_form *form)
+{
+    return form->size == 12 ? 16 : form->size;
+}
+
 static uint8_t *address_lds(struct wave *wave, const struct memory_form *form, uint32_t offset)
 {
     uint32_t size = wave->run->dispatch->lds_size;
     if (!fits(form, offset, size))
         wave_fault(wave, "%s of %u bytes at LDS address %u is outside the workgroup's %u bytes",
                    verb(form), form->size, offset, size);
-    if (wave->version < GFX9 && offset % (form->size == 12 ? 16 : form->size) &&
-        form->space == SPACE_LDS)
+    if (wave->version < GFX9 && offset % lds_alignment(form) && form->space == SPACE_LDS)
         wave_fault(wave, "LDS address %u is not aligned for %u bytes", offset, form->size);
     if (wave->version < GFX9 && offset >= wave->s[REG_M0] && form->space == SPACE_LDS)
         wave_fault(wave, "LDS address %u is beyond the limit in m0", offset);
@@ -108,14 +113,20 @@ static void locate_lds(struct wave *wave, const struct inst *inst, unsigned part
 {
     const struct memory_form *form = &inst->memory;
     const uint32_t *row = vgpr(wave, inst->src[SRC_ADDRESS].reg), start = form->offsets[part];
-    const uint32_t size = wave->run->dispatch->lds_size, last = size - form->size;
-    uint8_t *lds = wave->group->lds;
-    uint32_t doubtful = size < form->size || wave->version < GFX9;
-    for (size_t lane = 0; lane < (wave->lanes & 0x60); lane++) {
-        places->at[lane] = (uint8_t *)((uintptr_t)lds + (uint32_t)(row[lane] + start));
-        doubtful |= row[lane] + start > last;
+    const uint32_t size = wave->run->dispatch->lds_size;
+    const uintptr_t lds = (uintptr_t)wave->group->lds;
+    const size_t lanes = wave->lanes;
+    uint32_t highest = 0, all_bits = 0;
+    for (size_t lane = 0; lane < lanes; lane++) {
+        const uint32_t offset = row[lane] + start;
+        highest = offset > highest ? offset : highest;
+        all_bits |= offset;
     }
-    if (doubtful)
+    each_lane (lane, lanes)
+        places->at[lane] = (uint8_t *)(lds + (uint32_t)(row[lane] + start));
+    /* Inactive lanes count here, so this can only prove that all is well. */
+    if (highest + (uint64_t)form->size > size ||
+        (wave->version < GFX9 && (all_bits % lds_alignment(form) || highest >= wave->s[REG_M0])))
         each_active_lane (lane, wave_exec(wave))
             address_lds(wave, form, row[lane] + start);
     places->in_lds = true;
@@ -149,7 +160,7 @@ static bool all_in_one_range(struct wave *wave, const struct memory_form *form,
         return false;
     const uint64_t base = range->base, last = range->size - form->size;
     uint64_t outside = 0;
-    for (size_t lane = 0; lane < (wave->lanes & 0x60); lane++)
+    for (size_t lane = 0, lanes = wave->lanes; lane < lanes; lane++)
         outside |= (uint64_t)((uintptr_t)places->at[lane] - base > last) << lane;
     return !(outside & exec);
 }

@@ -1,4 +1,5 @@
 /* The vector ALU's float operations. The host's rounding mode is the instruction's. */
+#include "sim/gpu/division.h"
 #include "sim/gpu/lanes.h"
 
 #define MIN(a, b, bits) float_select(a, b, bits, false, ieee)

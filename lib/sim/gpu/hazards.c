@@ -44,10 +44,29 @@ static int after_mfma(unsigned version, const struct inst *mfma, const struct in
     return 0;
 }
 
+/* The wait states until the result of `inst` is there for every kind of reader. */
+static int latency(unsigned version, const struct inst *inst)
+{
+    switch (inst->hazard) {
+    case ROLE_MFMA: return mfma_latency(version, inst);
+    case ROLE_DOT: return 3;
+    default: return inst->hazard == ROLE_TRANSCENDENTAL;
+    }
+}
+
 static int required(unsigned version, const struct inst *first, const struct inst *second)
 {
     if (first->hazard == ROLE_MFMA)
         return after_mfma(version, first, second);
+    if (first->hazard == ROLE_DOT) {
+        unsigned sources = second->hazard == ROLE_DOT ? 2 : COUNT_OF(second->src);
+        return second->hazard != ROLE_MFMA && reads_result(second, first, sources)
+                   ? latency(version, first)
+                   : 0;
+    }
+    if (first->hazard == ROLE_TRANSCENDENTAL && !second->hazard)
+        return second->class == GPU_VALU && reads_result(second, first, 3) ? latency(version, first)
+                                                                           : 0;
     bool computed = first->class == GPU_VALU;
     switch (second->hazard) {
     case ROLE_MFMA: {
@@ -76,7 +95,9 @@ static const char *producer_name(const struct inst *inst)
 
 void hazards_check(struct wave *wave, const struct inst *inst)
 {
-    int reach = wave->matrix_shadow > 0 ? LONGEST_WAIT : LONGEST_OTHER_WAIT, passed = 0;
+    int reach = wave->shadow > 0 && wave->has_run_mfma ? LONGEST_WAIT : LONGEST_OTHER_WAIT,
+        passed = 0;
+    wave->has_run_mfma |= inst->hazard == ROLE_MFMA;
     for (unsigned back = 1; back < wave->issued && back < HISTORY_SIZE && passed < reach; back++) {
         const struct inst *earlier = wave->history[(wave->issued - back) % HISTORY_SIZE];
         int needed = required(wave->version, earlier, inst);
@@ -89,8 +110,8 @@ void hazards_check(struct wave *wave, const struct inst *inst)
             break;
         passed += earlier->wait_states;
     }
-    if (wave->matrix_shadow > 0)
-        wave->matrix_shadow -= inst->wait_states;
-    if (inst->hazard == ROLE_MFMA && mfma_latency(wave->version, inst) > wave->matrix_shadow)
-        wave->matrix_shadow = mfma_latency(wave->version, inst);
+    if (wave->shadow > 0)
+        wave->shadow -= inst->wait_states;
+    if (latency(wave->version, inst) > wave->shadow)
+        wave->shadow = latency(wave->version, inst);
 }

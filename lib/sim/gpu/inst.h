@@ -131,7 +131,16 @@ struct inst {
     struct vector_form vector;
 };
 
-enum hazard_role { ROLE_NONE, ROLE_DPP, ROLE_MFMA, ROLE_SETREG, ROLE_GETREG, ROLE_DENORM_MODE };
+enum hazard_role {
+    ROLE_NONE,
+    ROLE_DPP,
+    ROLE_DOT,
+    ROLE_TRANSCENDENTAL,
+    ROLE_MFMA,
+    ROLE_SETREG,
+    ROLE_GETREG,
+    ROLE_DENORM_MODE
+};
 
 struct register_counts {
     uint16_t sgprs, vgprs, agprs;

@@ -236,7 +236,7 @@ static void wave_start(struct wave *wave, unsigned index, const uint32_t size[3]
     wave->state = WAVE_RUNNING;
     wave->watched = WATCH_THIS_INST;
     wave->block = NULL;
-    wave->issued = wave->barrier_phase = wave->hashed = wave->matrix_shadow = 0;
+    wave->issued = wave->barrier_phase = wave->hashed = wave->shadow = 0;
     for (size_t i = 0; i < QUEUE_COUNT; i++)
         wave->in_flight[i].oldest = wave->in_flight[i].next;
 }
@@ -246,9 +246,9 @@ void group_start(struct group *group, uint64_t index)
     struct run *run = group->waves[0].run;
     const struct gpu_dispatch *dispatch = run->dispatch;
     uint32_t size[3];
+    group->random = index * 0x9e3779b9;
     for (unsigned axis = 0; axis < 3; axis++) {
-        uint64_t whole = dispatch->workgroup[axis],
-                 count = (dispatch->grid[axis] + whole - 1) / whole;
+        uint64_t whole = dispatch->workgroup[axis], count = groups_along(dispatch, axis);
         group->id[axis] = index % count;
         index /= count;
         uint64_t left = dispatch->grid[axis] - group->id[axis] * whole;

@@ -38,7 +38,7 @@ enum { MAX_ELEMENTS = 32 /* of one operand, in one lane */ };
 typedef double elements[MAX_ELEMENTS][MAX_LANES];
 
 #define DECODE(value)                       \
-    each_lane (lane, wave->lanes) {         \
+    each_lane (lane, lanes) {               \
         uint32_t bits = row[lane] >> shift; \
         values[lane] = value;               \
     }                                       \
@@ -48,6 +48,7 @@ static void decode_row(const struct wave *wave, const uint32_t *row, unsigned sh
                        enum format format, double *values)
 {
     const bool flush = wave->version == GFX90A; /* which has no 16-bit denormals here */
+    const size_t lanes = wave->lanes;
     switch (format) {
     case E_F16: DECODE(as_f16(flush && !(bits & 0x7c00) ? bits & 0x8000 : bits));
     case E_BF16: DECODE(as_bf16(flush && !(bits & 0x7f80) ? bits & 0x8000 : bits));

@@ -47,8 +47,9 @@ static inline void copy_word(uint32_t *reg, uint8_t *place, bool stores)
 /* Other threads and the host may rely on an aligned 64-bit access being one access. */
 static inline void copy_pair(uint32_t *reg, uint8_t *place, bool stores)
 {
-    uint64_t value = reg[0] | (uint64_t)reg[MAX_LANES] << 32;
+    uint64_t value;
     if (stores) {
+        value = reg[0] | (uint64_t)reg[MAX_LANES] << 32;
         memcpy(place, &value, sizeof value);
     } else {
         memcpy(&value, place, sizeof value);

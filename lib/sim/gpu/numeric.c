@@ -1,7 +1,5 @@
 #include "sim/gpu/numeric.h"
 
-#include <float.h>
-
 static const struct {
     int mantissa_bits, bias;
     uint8_t largest, overflow, nan;
@@ -44,67 +42,6 @@ uint32_t f16_bits_toward_zero(float value)
     return bits - (fabsf(as_f16(bits)) > fabsf(value));
 }
 
-static int biased_exponent(double value, unsigned bits)
-{
-    return bits == 64 ? f64_bits(value) >> 52 & 0x7ff : f32_bits(value) >> 23 & 0xff;
-}
-
-double division_scale(double value, double denominator, double numerator, unsigned bits,
-                      uint32_t *rescale)
-{
-    const bool wide = bits == 64;
-    const double least = wide ? DBL_MIN : FLT_MIN, step = wide ? 0x1p128 : 0x1p64;
-    *rescale = false;
-    if (numerator == 0 || denominator == 0)
-        return NAN;
-    if (biased_exponent(numerator, bits) - biased_exponent(denominator, bits) >=
-        (wide ? 768 : 96)) {
-        *rescale = true;
-        return value == denominator ? value * step : value;
-    }
-    if (fabs(denominator) < least)
-        return value * step;
-    *rescale = fabs(numerator) / least < fabs(denominator); /* the quotient is denormal */
-    if (fabs(denominator) > 1 / least)
-        return !*rescale || value == denominator ? value / step : value;
-    if (*rescale)
-        return value == numerator ? value * step : value;
-    return biased_exponent(numerator, bits) <= (wide ? 53 : 23) ? value * step : value;
-}
-
-/* `c` is the quotient so far. Its size tells which way division_scale moved it. */
-double division_fma(double a, double b, double c, unsigned bits, bool rescale)
-{
-    const double step = bits == 64 ? 0x1p128 : 0x1p64, sum = fma(a, b, c);
-    if (!rescale)
-        return bits == 64 ? sum : fmaf(a, b, c);
-    if (fabs(c) >= 1)
-        return (bits == 64 ? sum : fmaf(a, b, c)) * step;
-    if (bits == 32 || fabs(sum) >= DBL_MIN * step)
-        return sum / step;
-    /* A denormal result is rounded once: beside `anchor`, doubles have the spacing it will have. */
-    double anchor = copysign(DBL_MIN * step, sum), coarse = c + anchor;
-    return (coarse + fma(a, b, c - (coarse - anchor)) - anchor) / step;
-}
-
-double division_fixup(double quotient, double denominator, double numerator, unsigned bits)
-{
-    double sign = !signbit(denominator) == !signbit(numerator) ? 1 : -1;
-    if (isnan(numerator) || isnan(denominator))
-        return as_f64(f64_bits(isnan(numerator) ? numerator : denominator) | float_quiet_bit(64));
-    if ((denominator == 0 && numerator == 0) || (isinf(denominator) && isinf(numerator)))
-        return -NAN;
-    if (denominator == 0 || isinf(numerator))
-        return sign * INFINITY;
-    if (isinf(denominator) || numerator == 0)
-        return sign * 0;
-    int magnitude = biased_exponent(numerator, bits) - biased_exponent(denominator, bits);
-    /* Underflow and overflow give what the rounding mode makes of them. */
-    if (magnitude < (bits == 64 ? -1075 : -150) || !isfinite(quotient))
-        return numerator / denominator;
-    return copysign(quotient, sign);
-}
-
 double sine_of_turns(double turns, int quarters)
 {
     if (turns == 0 && !quarters)
@@ -124,7 +61,7 @@ double two_over_pi_segment(double value, unsigned segment)
         0xe99c7026b45f7e41, 0x3991d639835339f4, 0x9c845f8bbdf9283b, 0x1ff897ffde05980f,
         0xef2f118b5a0a6d1f, 0x6d367ecf27cb09b7, 0x4f463f669e5fea2d, 0x7527bac7ebe5f17b,
         0x3d0739f78a5292ea, 0x6bfb5fb11f8d5d08, 0x56033046fc7b0000};
-    int exponent = biased_exponent(value, 64);
+    int exponent = f64_bits(value) >> 52 & 0x7ff;
     int shift = (int)(segment & 31) * 53 + (exponent > 1077 ? exponent - 1077 : 0);
     uint64_t digits = 0;
     for (int bit = shift; bit < shift + 53; bit++)

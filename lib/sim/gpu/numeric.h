@@ -157,12 +157,6 @@ uint8_t fp8_bits(float value, enum fp8_format format);
 
 uint32_t f16_bits_toward_zero(float value);
 
-/* The steps of division, on f16, f32 or f64 values by their width. */
-double division_scale(double value, double denominator, double numerator, unsigned bits,
-                      uint32_t *rescale);
-double division_fma(double a, double b, double c, unsigned bits, bool rescale);
-double division_fixup(double quotient, double denominator, double numerator, unsigned bits);
-
 /* sin(2 pi (turns + quarters / 4)) */
 double sine_of_turns(double turns, int quarters);
 

@@ -1,32 +1,48 @@
-/* Decides which wavefront runs next. Workgroups start in order, and one at a time for as long as
- * they finish; more become resident when they seem to wait for each other. */
+/* Decides which wavefront runs next. Workgroups start in order, one at a time on each host thread
+ * for as long as they finish; more become resident when they seem to wait for each other. */
+#include "os/clock.h"
+#include "os/process.h"
+#include "os/thread.h"
 #include "sim/gpu/wave.h"
 #include "support/memory.h"
 
-#include <threads.h>
+#include <fenv.h>
+#include <stdatomic.h>
 #include <xxhash.h>
 
 enum {
-    TURNS_PER_PASS = 32,       /* of each wavefront, before the next workgroup runs */
-    LONGEST_QUANTUM = 512,     /* in instructions */
-    PATIENCE = 64,             /* passes with no workgroup finished, before more start anyway */
-    MAX_RESIDENT_WAVES = 8192, /* more than a real GPU holds */
-    DEADLOCK_MILLISECONDS = 5000
+    TURNS_PER_PASS = 32,        /* of each wavefront, before the next workgroup runs */
+    LONGEST_QUANTUM = 512,      /* in instructions */
+    PATIENCE = 64,              /* passes with no workgroup finished, before more start anyway */
+    MAX_RESIDENT_WAVES = 8192,  /* on one thread; more than a real GPU holds */
+    SOLO_INSTRUCTIONS = 200000, /* a dispatch shorter than this is not worth more threads */
+    DEADLOCK_SECONDS = 5
+};
+
+/* What the threads of a dispatch share. */
+struct team {
+    uint64_t group_count;
+    atomic_uint_fast64_t next_group;
+    atomic_uint busy; /* threads whose wavefronts do more than spin */
+    _Atomic(struct scheduler *) failed;
+    struct scheduler *members; /* the first runs on the caller's thread */
+    unsigned size, started;
 };
 
 struct scheduler {
     struct run run;
+    struct team *team;
+    struct os_thread thread;
     VEC(struct group *) resident;
-    size_t resident_limit;
-    uint64_t next_group, group_count;
-    uint32_t random;
-    unsigned passes_unfinished, idle_milliseconds;
+    unsigned passes_unfinished;
+    bool busy;
+    double idle_since;
 };
 
-static uint32_t next_random(struct scheduler *scheduler)
+static unsigned next_random(struct group *group)
 {
-    scheduler->random = scheduler->random * 1664525 + 1013904223;
-    return scheduler->random >> 16;
+    group->random = group->random * 1664525 + 1013904223;
+    return group->random >> 16;
 }
 
 static bool can_run(const struct wave *wave)
@@ -37,16 +53,16 @@ static bool can_run(const struct wave *wave)
 }
 
 /* The order and the lengths of turns vary, the same way in every run, so that races show. */
-static void run_group(struct scheduler *scheduler, struct group *group)
+static void run_group(struct group *group)
 {
     for (unsigned turn = 0; turn < TURNS_PER_PASS && group->live; turn++) {
-        unsigned first = next_random(scheduler) % group->wave_count;
+        unsigned first = next_random(group) % group->wave_count;
         struct wave *waiting = NULL;
         bool ran = false;
         for (unsigned i = 0; i < group->wave_count; i++) {
             struct wave *wave = &group->waves[(first + i) % group->wave_count];
             if (can_run(wave)) {
-                wave_run(wave, (int)(next_random(scheduler) % LONGEST_QUANTUM));
+                wave_run(wave, (int)(next_random(group) % LONGEST_QUANTUM));
                 ran = true;
             } else if (wave->state == WAVE_AT_BARRIER) {
                 waiting = wave;
@@ -81,36 +97,58 @@ static bool group_progressed(struct group *group)
     return false;
 }
 
-static bool start_next(struct scheduler *scheduler, struct group *group)
+static bool groups_left(const struct team *team)
 {
-    if (scheduler->next_group == scheduler->group_count)
-        return false;
-    group_start(group, scheduler->next_group++);
-    return true;
+    return team->next_group < team->group_count;
 }
 
+/* Starts the next workgroup in `group`, or destroys that if none is left. */
+static bool reuse(struct team *team, struct group *group)
+{
+    uint64_t index = team->next_group++;
+    if (index < team->group_count)
+        group_start(group, index);
+    else
+        group_destroy(group);
+    return index < team->group_count;
+}
+
+/* Doubles the resident workgroups, if it can. */
 static bool admit_more(struct scheduler *scheduler)
 {
-    size_t count = scheduler->resident.count;
-    if (scheduler->next_group == scheduler->group_count ||
-        count * scheduler->resident.items[0]->wave_count >= MAX_RESIDENT_WAVES)
+    const size_t count = scheduler->resident.count;
+    if (count && count * scheduler->resident.items[0]->wave_count >= MAX_RESIDENT_WAVES)
         return false;
-    scheduler->resident_limit = 2 * count;
+    for (size_t added = 0; (!added || added < count) && groups_left(scheduler->team); added++) {
+        struct group *group = group_create(&scheduler->run);
+        if (reuse(scheduler->team, group))
+            vec_push(&scheduler->resident, group);
+    }
     scheduler->passes_unfinished = 0;
-    return true;
+    return scheduler->resident.count > count;
 }
 
-/* Only the host or another queue can still change what the wavefronts wait for. */
-static void wait_for_outside(struct scheduler *scheduler)
+static void set_busy(struct scheduler *scheduler, bool busy)
 {
-    struct group *group = scheduler->resident.items[0];
-    if (++scheduler->idle_milliseconds > DEADLOCK_MILLISECONDS) {
+    if (busy != scheduler->busy)
+        scheduler->team->busy += busy ? 1 : -1;
+    scheduler->busy = busy;
+}
+
+/* Only another thread, another queue or the host can change what the wavefronts wait for. */
+static void wait_for_others(struct scheduler *scheduler)
+{
+    if (scheduler->team->busy)
+        scheduler->idle_since = os_seconds();
+    if (os_seconds() - scheduler->idle_since > DEADLOCK_SECONDS) {
+        struct group *group = scheduler->resident.items[0];
         struct wave *wave = group->waves;
         while (!can_run(wave) && wave + 1 != group->waves + group->wave_count)
             wave++;
         wave_fault(wave, "deadlock: every wavefront spins, and nothing changes");
     }
-    thrd_sleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+    set_busy(scheduler, false);
+    os_thread_nap();
 }
 
 static void run_pass(struct scheduler *scheduler)
@@ -118,71 +156,112 @@ static void run_pass(struct scheduler *scheduler)
     bool finished = false, progressed = false;
     for (size_t i = 0; i < scheduler->resident.count; i++) {
         struct group *group = scheduler->resident.items[i];
-        run_group(scheduler, group);
-        if (group->live) {
+        run_group(group);
+        finished |= !group->live;
+        if (group->live)
             progressed = progressed || group_progressed(group);
-            continue;
-        }
-        finished = true;
-        if (!start_next(scheduler, group)) {
-            group_destroy(group);
+        else if (!reuse(scheduler->team, group))
             scheduler->resident.items[i--] = scheduler->resident.items[--scheduler->resident.count];
-        }
     }
     scheduler->passes_unfinished = finished ? 0 : scheduler->passes_unfinished + 1;
-    if (finished || progressed)
-        scheduler->idle_milliseconds = 0;
-    else if (!admit_more(scheduler))
-        wait_for_outside(scheduler);
+    if (finished || progressed || admit_more(scheduler))
+        set_busy(scheduler, true);
+    else
+        wait_for_others(scheduler);
     if (scheduler->passes_unfinished >= PATIENCE)
         admit_more(scheduler);
 }
 
-static bool run_groups(struct scheduler *scheduler)
+static bool needs_help(const struct scheduler *scheduler)
 {
-    if (setjmp(scheduler->run.on_fault))
+    const struct team *team = scheduler->team;
+    if (scheduler != team->members || team->started == team->size || !groups_left(team))
         return false;
-    do {
-        while (scheduler->resident.count < scheduler->resident_limit &&
-               scheduler->next_group < scheduler->group_count) {
-            struct group *group = group_create(&scheduler->run);
-            vec_push(&scheduler->resident, group);
-            start_next(scheduler, group);
-        }
+    uint64_t instructions = 0;
+    for (size_t i = 0; i < GPU_CLASS_COUNT; i++)
+        instructions += scheduler->run.stats.instructions[i];
+    return instructions > SOLO_INSTRUCTIONS;
+}
+
+static void *run_groups(void *argument);
+
+static void start_helper(struct team *team)
+{
+    struct scheduler *helper = &team->members[team->started];
+    const struct run *run = &team->members->run;
+    *helper = (struct scheduler){
+        .run = {.gpu = run->gpu, .dispatch = run->dispatch, .kernel = run->kernel}, .team = team};
+    if (os_thread_start(&helper->thread, run_groups, helper))
+        team->started++;
+    else
+        team->size = team->started;
+}
+
+static void *run_groups(void *argument)
+{
+    struct scheduler *scheduler = argument;
+    struct team *team = scheduler->team;
+    set_busy(scheduler, true);
+    if (setjmp(scheduler->run.on_fault))
+        atomic_compare_exchange_strong(&team->failed, &(struct scheduler *){NULL}, scheduler);
+    else
+        admit_more(scheduler);
+    while (scheduler->resident.count && !team->failed) {
         run_pass(scheduler);
-    } while (scheduler->resident.count);
-    return true;
+        while (needs_help(scheduler))
+            start_helper(team);
+    }
+    set_busy(scheduler, false);
+    vec_each (group, &scheduler->resident)
+        group_destroy(*group);
+    free(scheduler->resident.items);
+    return NULL;
 }
 
 static uint64_t count_groups(const struct gpu_dispatch *dispatch)
 {
     uint64_t count = 1;
     for (unsigned axis = 0; axis < 3; axis++)
-        count *= (dispatch->grid[axis] + (uint64_t)dispatch->workgroup[axis] - 1) /
-                 dispatch->workgroup[axis];
+        count *= groups_along(dispatch, axis);
     return count;
+}
+
+static bool run_team(const struct run *run, struct gpu_stats *stats, struct buffer *fault)
+{
+    struct team team = {
+        .group_count = count_groups(run->dispatch), .size = os_processor_count(), .started = 1};
+    team.members = xrealloc(NULL, team.size * sizeof *team.members);
+    *team.members = (struct scheduler){.run = *run, .team = &team};
+    run_groups(team.members);
+    for (unsigned i = 1; i < team.started; i++)
+        os_thread_join(&team.members[i].thread);
+    const struct scheduler *failed = team.failed;
+    if (failed)
+        buffer_append(fault, failed->run.fault.data, failed->run.fault.size);
+    for (struct scheduler *member = team.members; member != team.members + team.started; member++) {
+        for (size_t i = 0; i < GPU_CLASS_COUNT; i++)
+            stats->instructions[i] += member->run.stats.instructions[i];
+        stats->wavefronts += member->run.stats.wavefronts;
+        buffer_free(&member->run.fault);
+    }
+    free(team.members);
+    return !failed;
 }
 
 bool gpu_run(struct gpu *gpu, const struct gpu_dispatch *dispatch, struct gpu_stats *stats,
              struct buffer *fault)
 {
-    struct scheduler scheduler = {.run = {.gpu = gpu, .dispatch = dispatch}, .resident_limit = 1};
-    struct run *run = &scheduler.run;
-    const char *problem = kernel_read(run);
+    struct run run = {.gpu = gpu, .dispatch = dispatch};
+    const char *problem = kernel_read(&run);
     if (problem) {
         buffer_printf(fault, "kernel %s: %s", dispatch->kernel_name, problem);
         return false;
     }
-    scheduler.group_count = count_groups(dispatch);
-    bool completed = !scheduler.group_count || run_groups(&scheduler);
-    if (!completed)
-        buffer_append(fault, run->fault.data, run->fault.size);
-    for (size_t i = 0; i < GPU_CLASS_COUNT; i++)
-        stats->instructions[i] += run->stats.instructions[i];
-    stats->wavefronts += run->stats.wavefronts;
-    vec_each (group, &scheduler.resident)
-        group_destroy(*group);
-    free(scheduler.resident.items);
-    buffer_free(&run->fault);
+    /* The program may have turned off the host's denormals, or changed its rounding. */
+    fenv_t environment;
+    fegetenv(&environment);
+    fesetenv(FE_DFL_ENV);
+    bool completed = run_team(&run, stats, fault);
+    fesetenv(&environment);
     return completed;
 }

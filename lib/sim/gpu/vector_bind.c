@@ -302,6 +302,20 @@ static void bind_modifiers(struct statement *statement, const struct variant *va
     finish_operands(operation->flags, statement->model->version, inst);
 }
 
+static enum hazard_role hazard_role(const struct variant *variant, const struct inst *inst,
+                                    unsigned version)
+{
+    char stem[MAX_NAME];
+    snprintf(stem, sizeof stem, "%.*s", (int)strcspn(variant->name, "_"), variant->name);
+    if (version >= GFX10)
+        return ROLE_NONE;
+    if (variant->operation->flags & DOT && has_unified_registers(version))
+        return ROLE_DOT;
+    if (version >= GFX942 && is_one_of(stem, "exp log rcp rsq sqrt sin cos"))
+        return ROLE_TRANSCENDENTAL;
+    return inst->vector.has_dpp ? ROLE_DPP : ROLE_NONE;
+}
+
 bool vector_bind(struct statement *statement, struct inst *inst)
 {
     const bool on_salu = after_prefix(statement->name, "s_"),
@@ -320,8 +334,7 @@ bool vector_bind(struct statement *statement, struct inst *inst)
     inst->immediate = immediate_of(statement, &variant);
     inst->vector.writes_exec = variant.writes_exec;
     dpp_bind(statement, &inst->vector);
-    if (inst->vector.has_dpp && statement->model->version < GFX10)
-        inst->hazard = ROLE_DPP;
+    inst->hazard = hazard_role(&variant, inst, statement->model->version);
     bind_modifiers(statement, &variant, inst);
     return true;
 }

@@ -71,14 +71,14 @@ static const struct block *fetch(struct wave *wave)
 static void run_watched(struct wave *wave, const struct inst *inst)
 {
     waits_check_registers(wave, inst);
-    if (inst->hazard || wave->matrix_shadow > 0)
+    if (inst->hazard || wave->shadow > 0)
         hazards_check(wave, inst);
     if (wave->mode & MODE_GPR_INDEX && inst->class == GPU_VALU)
         vector_run_indexed(wave, inst, wave->s[REG_M0] >> 12 & 15, wave->s[REG_M0] & 0xff);
     else
         inst->run(wave, inst);
     wave->watched &= ~WATCH_THIS_WAVE;
-    if (wave->matrix_shadow > 0 || wave->mode & MODE_GPR_INDEX)
+    if (wave->shadow > 0 || wave->mode & MODE_GPR_INDEX)
         wave->watched |= WATCH_THIS_WAVE;
 }
 

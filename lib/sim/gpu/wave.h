@@ -8,8 +8,9 @@
 
 /* A loop whose lanes are independent. The mask tells the vectoriser that there is no remainder. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): `lane` is a declarator. */
-#define each_lane(lane, count) \
-    _Pragma("omp simd") for (size_t lane = 0; lane < ((count) & 0x60); lane++)
+#define each_lane(lane, count)                               \
+    for (size_t lanes_ = (count) & 0x60; lanes_; lanes_ = 0) \
+    _Pragma("omp simd") for (size_t lane = 0; lane < lanes_; lane++)
 
 #define each_active_lane(lane, mask)                                                 \
     for (uint64_t rest_ = (mask), lane; rest_ && (lane = __builtin_ctzll(rest_), 1); \
@@ -56,7 +57,8 @@ struct wave {
     const struct block *block;
     const struct inst *history[HISTORY_SIZE]; /* the newest is the one that runs */
     unsigned issued;
-    int matrix_shadow; /* wait states until every MFMA result is there */
+    int shadow; /* wait states until every late result is there */
+    bool has_run_mfma;
     struct in_flight in_flight[QUEUE_COUNT];
 
     uint8_t *scratch; /* each lane's bytes in turn */
@@ -67,7 +69,7 @@ struct wave {
 };
 
 struct group {
-    uint32_t id[3];
+    uint32_t id[3], random;
     uint8_t *lds;
     unsigned wave_count, live, arrived, barrier_phase;
     struct wave waves[];
@@ -118,6 +120,12 @@ void waits_check_barrier(struct wave *wave);
 
 /* hazards.c */
 void hazards_check(struct wave *wave, const struct inst *inst);
+
+static inline uint64_t groups_along(const struct gpu_dispatch *dispatch, unsigned axis)
+{
+    return (dispatch->grid[axis] + (uint64_t)dispatch->workgroup[axis] - 1) /
+           dispatch->workgroup[axis];
+}
 
 static inline uint32_t *vgpr(const struct wave *wave, int reg)
 {

@@ -141,6 +141,14 @@ kernel dpp_source
   v_mov_b32 v1, 0
   v_mov_b32_dpp v2, v1 row_mirror
 
+// RUN: not %run dot_result %{fails} DOT
+// DOT: v_mov_b32_e32 {{.*}}: 2 wait states after the write to its source, but 3 are needed
+kernel dot_result
+  v_dot4_i32_i8 v1, v0, v0, v1
+  v_dot4_i32_i8 v1, v0, v0, v1
+  s_nop 1
+  v_mov_b32 v2, v1
+
 // RUN: not %run mode %{fails} MODE
 // MODE: s_getreg_b32 {{.*}}: 1 wait states after s_setreg, but 2 are needed
 kernel mode
@@ -155,7 +163,7 @@ kernel mode
 kernel spin
   load_data_address
 .Lspin:
-  global_load_dword v1, v0, s[4:5] glc
+  global_load_dword v1, v0, s[4:5]
   s_waitcnt vmcnt(0)
   v_cmp_eq_u32 vcc, 0, v1
   s_sleep 1
@@ -171,4 +179,13 @@ kernel garbage
   expect_s vcc_lo, 1
   v_mov_b32 v1, 0
   ds_write_b32 v0, v1
+  s_endpgm
+
+// RUN: %run transcendental
+// RUN: %assemble gfx942 && not %run transcendental %{fails} TRANSCENDENTAL
+// TRANSCENDENTAL: v_mov_b32_e32 {{.*}}: 0 wait states after the write to its source, but 1 are needed
+kernel transcendental
+  v_exp_f32 v1, v0
+  v_rcp_f32 v1, v1
+  v_mov_b32 v2, v1
   s_endpgm

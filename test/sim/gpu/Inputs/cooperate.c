@@ -70,6 +70,15 @@ KERNEL lock(volatile unsigned *words)
         expect(words[1] == 320);
 }
 
+/* 64 workgroups of 64, for long enough that several host threads share them. */
+KERNEL tally(unsigned long *counts)
+{
+    for (unsigned i = 0; i < 1000; i++)
+        __atomic_fetch_add(&counts[1 + ITEM % 2], 0x100000001, __ATOMIC_RELAXED);
+    if (__atomic_add_fetch(&counts[0], 1, __ATOMIC_SEQ_CST) == 64 * 64)
+        expect(counts[1] == 0x100000001ul * 64 * 32 * 1000 && counts[2] == counts[1]);
+}
+
 /* Lanes of one flat instruction reach LDS, scratch and global memory. */
 KERNEL apertures(unsigned *global)
 {

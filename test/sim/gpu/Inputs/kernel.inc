@@ -17,7 +17,7 @@
   .p2align 6
   .if .amdgcn.gfx_generation_number >= 11
     describe \name, \lds, \scratch, \denormals, 32, ".amdhsa_enable_private_segment 1"
-  .elseif .amdgcn.gfx_generation_stepping == 10
+  .elseif .amdgcn.gfx_generation_stepping == 10 || .amdgcn.gfx_generation_minor == 4
     describe \name, \lds, \scratch, \denormals, 48, ".amdhsa_accum_offset 32"
   .else
     describe \name, \lds, \scratch, \denormals, 32, ".amdhsa_ieee_mode \ieee"

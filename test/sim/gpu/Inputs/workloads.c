@@ -42,7 +42,7 @@ KERNEL tiles(float *data)
     data[INDEX] = sum;
 }
 
-KERNEL softmax(VECTOR(half, 2) *data)
+KERNEL softmax(VECTOR(half, 2) * data)
 {
     float largest = 0, sum = 0;
     for (int i = 0; i < ROUNDS / 2; i++) {
@@ -53,7 +53,7 @@ KERNEL softmax(VECTOR(half, 2) *data)
     data[INDEX].x = (half)sum;
 }
 
-KERNEL matrix(VECTOR(half, 16) *data)
+KERNEL matrix(VECTOR(half, 16) * data)
 {
     VECTOR(half, 16) a = data[ITEM % 16];
     VECTOR(float, 8) sums = 0;
