@@ -10,11 +10,16 @@ static const char *verb(const struct memory_form *form)
     return form->writes ? "write" : "read";
 }
 
+static unsigned natural_alignment(const struct memory_form *form)
+{
+    return form->size == 12 ? 16 : form->size;
+}
+
 /* Compilers widen loads up to their alignment, since that can never reach another page. */
 static bool fits(const struct memory_form *form, uint64_t offset, uint64_t limit)
 {
-    return offset < limit &&
-           (form->size <= limit - offset || (!form->writes && offset % form->size == 0));
+    return offset < limit && (form->size <= limit - offset ||
+                              (!form->writes && offset % natural_alignment(form) == 0));
 }
 
 static const struct gpu_range *find_range(struct run *run, uint64_t address)
@@ -41,19 +46,13 @@ uint8_t *address_global(struct wave *wave, const struct memory_form *form, uint6
     return (uint8_t *)address;
 }
 
-/* On gfx8; later GPUs take any address. */
-static unsigned lds_alignment(const struct memory_form *form)
-{
-    return form->size == 12 ? 16 : form->size;
-}
-
 static uint8_t *address_lds(struct wave *wave, const struct memory_form *form, uint32_t offset)
 {
     uint32_t size = wave->run->dispatch->lds_size;
     if (!fits(form, offset, size))
         wave_fault(wave, "%s of %u bytes at LDS address %u is outside the workgroup's %u bytes",
                    verb(form), form->size, offset, size);
-    if (wave->version < GFX9 && offset % lds_alignment(form) && form->space == SPACE_LDS)
+    if (wave->version < GFX9 && offset % natural_alignment(form) && form->space == SPACE_LDS)
         wave_fault(wave, "LDS address %u is not aligned for %u bytes", offset, form->size);
     if (wave->version < GFX9 && offset >= wave->s[REG_M0] && form->space == SPACE_LDS)
         wave_fault(wave, "LDS address %u is beyond the limit in m0", offset);
@@ -126,7 +125,8 @@ static void locate_lds(struct wave *wave, const struct inst *inst, unsigned part
         places->at[lane] = (uint8_t *)(lds + (uint32_t)(row[lane] + start));
     /* Inactive lanes count here, so this can only prove that all is well. */
     if (highest + (uint64_t)form->size > size ||
-        (wave->version < GFX9 && (all_bits % lds_alignment(form) || highest >= wave->s[REG_M0])))
+        (wave->version < GFX9 &&
+         (all_bits % natural_alignment(form) || highest >= wave->s[REG_M0])))
         each_active_lane (lane, wave_exec(wave))
             address_lds(wave, form, row[lane] + start);
     places->in_lds = true;

@@ -42,6 +42,12 @@ static inline float flushed(float value)
     return as_f32(float_flush(f32_bits(value), 32));
 }
 
+/* The hardware's f64 reciprocals and roots are first guesses, up to 2^29 ulp off. */
+static inline double estimate(double value)
+{
+    return as_f64(f64_bits(value) & ~low_bits(27));
+}
+
 static inline double below_one(double value, unsigned bits)
 {
     double limit = 1 - (bits == 16 ? 0x1p-11 : bits == 32 ? 0x1p-24 : 0x1p-53);

@@ -128,6 +128,8 @@ static inline void multiply_row(elements a, elements b, struct row_product at, s
         for (unsigned k = 0; k < at.depth; k++) {
             const double factor = a[k][at.a_lane + group * at.step],
                          *column = &b[k][at.b_lane + group * at.step];
+
+#pragma omp simd
             for (size_t j = 0; j < size; j++)
                 row[j] = fma(factor, column[j], row[j]);
         }

@@ -70,6 +70,9 @@ kernel special
   gives 0xc0a00000, 0x42000000, 2.0, 0x3c00, "v_fma_mix_f32 v1, -v2, v3, v4 op_sel:[1,0,0] op_sel_hi:[1,0,1]"
   gives 0x45002222, 2.0, 2.0, 0, "v_fma_mixhi_f16 v1, v2, v3, 1.0 op_sel_hi:[0,0,1]"
   gives 0xc0400000, 0x40003c00, 0x42004000, 1.0, "v_dot2_f32_f16 v1, v2, v3, v4 neg_hi:[1,0,0]"
+  v_sqrt_f64 v[2:3], 2.0
+  expect v2, 0x60000000
+  expect v3, 0x3ff6a09e
   v_trig_preop_f64 v[2:3], 1.0, 0
   expect v2, 0x6dc9c882
   expect v3, 0x3fe45f30
