@@ -39,4 +39,6 @@ struct services {
     uint32_t print_size, print_used;
     /* The heap starts zeroed; its layout belongs to lib/device/heap.c. */
     uint64_t heap, heap_size;
+    uint32_t grid_sync[2]; /* cooperative groups' barrier for a whole grid */
+    uint32_t lock;         /* over the heap and 128-bit atomics */
 };

@@ -1,0 +1,105 @@
+/* One instruction: its guard, its mnemonic, and an operand for each slot of its form. */
+#include "ptx/parser.h"
+
+const struct opcode *parser_opcode(struct parser *p, struct name *mnemonic, const char *at)
+{
+    if (mnemonic->opcode)
+        return mnemonic->opcode;
+    struct opcode opcode;
+    p->scratch.size = 0;
+    if (!opcode_decode(mnemonic->text, &opcode, &p->scratch))
+        parser_fail(p, at, "%s", (char *)p->scratch.data);
+    if (opcode.lowest_sm > p->file->sm)
+        parser_fail(p, at, "'%s' needs .target sm_%u or later", mnemonic->text, opcode.lowest_sm);
+    return mnemonic->opcode = arena_copy(p->arena, &opcode, sizeof opcode);
+}
+
+static struct name *parse_mnemonic(struct parser *p)
+{
+    if (p->token.kind != TOKEN_NAME)
+        parser_expected(p, "an instruction");
+    struct token token = parser_take(p);
+    if (p->token.kind != TOKEN_DIRECTIVE)
+        return names_intern(p->names, token.text, token.end - token.text);
+    for (p->scratch.size = 0;; token = parser_take(p)) { /* spaces may part the modifiers */
+        buffer_append(&p->scratch, token.text, token.end - token.text);
+        if (p->token.kind != TOKEN_DIRECTIVE)
+            return names_intern(p->names, (char *)p->scratch.data, p->scratch.size);
+    }
+}
+
+static void parse_guard(struct parser *p, struct insn *insn)
+{
+    const char *at = p->token.text;
+    struct operand guard = parse_operand(p);
+    if (guard.kind != OPERAND_REGISTER || guard.type != W_pred || guard.is_address)
+        parser_fail(p, at, "a guard must be a predicate register");
+    insn->guard = guard.index;
+    insn->guard_negated = guard.negated;
+}
+
+static bool is_predicate(const struct operand *operand)
+{
+    return operand->kind == OPERAND_REGISTER && operand->type == W_pred;
+}
+
+/* Returns the last slot that it filled: `bar.red` and `cp.async` leave out one before their last.
+ */
+static unsigned parse_slot(struct parser *p, struct insn *insn, unsigned i)
+{
+    const struct slot *slots = insn->opcode->slots;
+    const char *at = p->token.text;
+    if (slots[i].flags & SLOT_LABEL) {
+        if (slots[i].flags & SLOT_LIST)
+            insn->operands[i] =
+                parse_symbol(p, SYMBOL_BRANCH_TARGETS, "a .branchtargets label")->targets;
+        else
+            parse_label_use(p, &insn->operands[i]);
+        return i;
+    }
+    struct operand operand = parse_operand(p);
+    if (slots[i].flags & SLOT_OPTIONAL && i + 1 < insn->count && p->token.kind != ',' &&
+        (slots[i + 1].flags & SLOT_OPTIONAL
+             ? !is_predicate(&operand) && type_bits(operand.type) == 64
+             : true))
+        i++;
+    check_operand(p, insn, &operand, slots[i], at);
+    insn->operands[i] = operand;
+    return i;
+}
+
+static void parse_operands(struct parser *p, struct insn *insn)
+{
+    insn->count = insn->opcode->slot_count;
+    insn->operands = arena_new(p->arena, struct operand, insn->count);
+    for (unsigned i = 0; i < insn->count; i++) {
+        struct slot slot = insn->opcode->slots[i];
+        if (slot.flags & SLOT_CARRY)
+            insn->operands[i] = (struct operand){.kind = OPERAND_REGISTER,
+                                                 .type = W_pred,
+                                                 .index = CARRY_REGISTER,
+                                                 .written = slot.flags & SLOT_WRITTEN};
+        else if (!i || parser_accept(p, slot.flags & SLOT_AFTER_BAR ? '|' : ','))
+            i = parse_slot(p, insn, i);
+        else if (!(slot.flags & (SLOT_OPTIONAL | SLOT_AFTER_BAR)))
+            parser_expected(p, "',' and another operand");
+    }
+}
+
+void parse_instruction(struct parser *p)
+{
+    struct insn insn = {0};
+    if (parser_accept(p, '@'))
+        parse_guard(p, &insn);
+    insn.at = p->token.text;
+    insn.opcode = parser_opcode(p, parse_mnemonic(p), insn.at);
+    if (insn.opcode->op == OP_CALL)
+        parse_call(p, &insn);
+    else
+        parse_operands(p, &insn);
+    if (p->token.kind != ';')
+        parser_expected(p, "';'");
+    check_instruction(p, &insn);
+    parser_take(p);
+    vec_push(&p->insns, insn);
+}

@@ -1,0 +1,200 @@
+#include "ptx/parser.h"
+
+#include <string.h>
+
+void ptx_verror(const struct ptx_module *module, struct diag *diag, const char *at,
+                const struct ptx_function *within, const char *format, va_list args)
+{
+    const struct source_file *file = module->files;
+    while ((uintptr_t)at - (uintptr_t)file->source.text > file->source.size)
+        file++;
+    struct buffer message = {0};
+    buffer_vprintf(&message, format, args);
+    if (within)
+        buffer_printf(&message, " (in %s '%s')", within->is_kernel ? "kernel" : "function",
+                      within->symbol->name);
+    diag_error_at(diag, &file->source, at - file->source.text, "%s", (char *)message.data);
+    buffer_free(&message);
+}
+
+void ptx_error(const struct ptx_module *module, struct diag *diag, const char *at,
+               const struct ptx_function *within, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    ptx_verror(module, diag, at, within, format, args);
+    va_end(args);
+}
+
+void parser_start(struct parser *p, struct ptx_module *module, struct source_file *file,
+                  const char *text, struct diag *diag)
+{
+    *p = (struct parser){.module = module,
+                         .file = file,
+                         .names = file->names,
+                         .arena = &module->arena,
+                         .diag = diag,
+                         .token = lex(text)};
+}
+
+void parser_finish(struct parser *p)
+{
+    while (p->names->depth)
+        names_leave(p->names);
+    buffer_free(&p->scratch);
+    free(p->operands.items);
+    free(p->signature.items);
+    free(p->insns.items);
+    free(p->register_types.items);
+    free(p->label_uses.items);
+}
+
+void parser_fail(struct parser *p, const char *at, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    ptx_verror(p->module, p->diag, at, p->function, format, args);
+    va_end(args);
+    p->nesting = 0;
+    longjmp(*p->on_error, 1);
+}
+
+void parser_expected(struct parser *p, const char *what)
+{
+    const char *at = p->token.text;
+    if (p->token.kind == TOKEN_END && at < p->file->source.text + p->file->source.size)
+        parser_fail(p, at, "expected %s, found a NUL byte", what);
+    if (p->token.kind == TOKEN_END)
+        parser_fail(p, at, "expected %s, found the end of the file", what);
+    if (p->token.kind == TOKEN_INVALID && *at == '/')
+        parser_fail(p, at, "this comment is never closed");
+    if (p->token.kind == TOKEN_INVALID && (*at < ' ' || *at > '~'))
+        parser_fail(p, at, "expected %s, found the byte 0x%02x", what, (unsigned char)*at);
+    size_t length = p->token.end - at;
+    parser_fail(p, at, "expected %s, found '%.*s'", what, length > 80 ? 80 : (int)length, at);
+}
+
+void parser_expect(struct parser *p, int mark)
+{
+    if (!parser_accept(p, mark))
+        parser_expected(p, (char[]){'\'', (char)mark, '\'', 0});
+}
+
+void parser_descend(struct parser *p)
+{
+    if (++p->nesting > MAX_NESTING)
+        parser_fail(p, p->token.text, "nesting is deeper than the limit of %d", MAX_NESTING);
+}
+
+enum word parser_word(struct parser *p)
+{
+    if (p->token.kind != TOKEN_DIRECTIVE)
+        return W_NONE;
+    const struct name *name = names_find(p->names, p->token.text, p->token.end - p->token.text);
+    return name ? name->word : W_NONE;
+}
+
+bool parser_accept_word(struct parser *p, enum word word)
+{
+    return parser_word(p) == word && parser_accept(p, TOKEN_DIRECTIVE);
+}
+
+bool parser_at_name(const struct parser *p, const char *text)
+{
+    size_t length = p->token.end - p->token.text;
+    return length == strlen(text) && !memcmp(p->token.text, text, length);
+}
+
+struct name *parser_identifier(struct parser *p)
+{
+    size_t length = p->token.end - p->token.text;
+    if (p->token.kind != TOKEN_NAME || memchr(p->token.text, '.', length))
+        parser_expected(p, "a name");
+    return names_intern(p->names, parser_take(p).text, length);
+}
+
+struct symbol *parser_new_symbol(struct parser *p, enum symbol_kind kind, const struct name *name,
+                                 const char *at)
+{
+    struct symbol *symbol = arena_new(p->arena, struct symbol, 1);
+    symbol->kind = kind;
+    symbol->name = name ? name->text : "_";
+    symbol->at = at;
+    symbol->definition = symbol;
+    return symbol;
+}
+
+void parser_declare(struct parser *p, struct binding *binding, struct symbol *symbol)
+{
+    if (binding->symbol && binding->depth == p->names->depth)
+        parser_fail(p, symbol->at, "'%s' is already defined", symbol->name);
+    names_bind(p->names, binding, symbol);
+}
+
+static void expect_string(struct parser *p)
+{
+    if (!parser_accept(p, TOKEN_STRING))
+        parser_expected(p, "a string");
+}
+
+static void skip_position(struct parser *p)
+{
+    for (int i = 0; i < 3; i++)
+        parse_literal(p);
+}
+
+static void skip_loc(struct parser *p)
+{
+    skip_position(p);
+    if (!parser_accept(p, ','))
+        return;
+    if (!parser_at_name(p, "function_name"))
+        parser_expected(p, "'function_name'");
+    parser_take(p);
+    if (!parser_accept(p, TOKEN_DIRECTIVE))
+        parser_identifier(p);
+    if (parser_accept(p, '+'))
+        parse_literal(p);
+    parser_expect(p, ',');
+    if (!parser_at_name(p, "inlined_at"))
+        parser_expected(p, "'inlined_at'");
+    parser_take(p);
+    skip_position(p);
+}
+
+static void skip_section(struct parser *p)
+{
+    if (!parser_accept(p, TOKEN_DIRECTIVE))
+        parser_expected(p, "a section name");
+    if (p->token.kind != '{')
+        parser_expected(p, "'{'");
+    const char *end = lex_skip_block(p->token.text);
+    if (!end)
+        parser_fail(p, p->token.text, "this section is never closed");
+    p->token = lex(end);
+}
+
+bool parser_skip_annotation(struct parser *p)
+{
+    enum word word = parser_word(p);
+    if (word < W_pragma || word > W_section)
+        return false;
+    parser_take(p);
+    if (word == W_pragma) {
+        do
+            expect_string(p);
+        while (parser_accept(p, ','));
+        parser_expect(p, ';');
+    } else if (word == W_file) {
+        parse_literal(p);
+        expect_string(p);
+        parser_accept(p, TOKEN_STRING); /* clang may give the folder apart */
+        while (parser_accept(p, ','))
+            parse_literal(p);
+    } else if (word == W_loc) {
+        skip_loc(p);
+    } else {
+        skip_section(p);
+    }
+    return true;
+}
