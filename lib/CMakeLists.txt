@@ -1,4 +1,8 @@
 add_subdirectory(support)
+add_subdirectory(ptx)
+add_subdirectory(device)
+add_subdirectory(lower)
+add_subdirectory(codegen)
 add_subdirectory(os)
 add_subdirectory(target)
 add_subdirectory(format)

@@ -1,0 +1,163 @@
+#include "codegen/codegen.h"
+
+#include "codegen/backend.h"
+#include "lower/lower.h"
+#include "support/memory.h"
+
+#include <llvm-c/Analysis.h>
+#include <llvm-c/ErrorHandling.h>
+#include <llvm-c/Support.h>
+#include <llvm-c/Target.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char triple[] = "amdgcn-amd-amdhsa";
+
+/* Made once for each target, and kept for the life of the process. */
+struct machine {
+    const struct target *target;
+    LLVMTargetMachineRef llvm;
+    LLVMTargetDataRef layout;
+    struct backend *backend;
+    struct machine *next;
+};
+
+static void start_llvm(void)
+{
+    static const char *options[64] = {
+        "ptx2gcn",
+        "-disable-promote-alloca-to-lds", /* lowering lays shared memory out itself */
+        "-amdgpu-enable-lower-module-lds=false",
+        "-enable-ipra",
+    };
+    int n = 4;
+    if (getenv("X_OPTS"))
+        for (char *s = strtok(getenv("X_OPTS"), " "); s; s = strtok(NULL, " "))
+            options[n++] = s;
+    LLVMInitializeAMDGPUTargetInfo();
+    LLVMInitializeAMDGPUTarget();
+    LLVMInitializeAMDGPUTargetMC();
+    LLVMInitializeAMDGPUAsmPrinter();
+    LLVMInitializeAMDGPUAsmParser();
+    LLVMParseCommandLineOptions(n, options, NULL);
+}
+
+static struct machine *machine_for(const struct target *target)
+{
+    static struct machine *machines;
+    if (!machines)
+        start_llvm();
+    for (struct machine *machine = machines; machine; machine = machine->next)
+        if (machine->target == target)
+            return machine;
+
+    LLVMTargetRef amdgpu;
+    LLVMGetTargetFromTriple(triple, &amdgpu, NULL);
+    /* gfx906 may have SRAM ECC on, under which a d16 load clears the other half of its register. */
+    const char *features = strcmp(target->name, "gfx9-generic") ? "" : "+sramecc-support";
+    if (getenv("X_FEAT"))
+        features = getenv("X_FEAT");
+    struct machine *machine = xcalloc(1, sizeof *machine);
+    machine->target = target;
+    machine->llvm =
+        LLVMCreateTargetMachine(amdgpu, triple, target->name, features,
+                                getenv("X_O") ? atoi(getenv("X_O")) : LLVMCodeGenLevelLess,
+                                LLVMRelocPIC, LLVMCodeModelSmall);
+    machine->layout = LLVMCreateTargetDataLayout(machine->llvm);
+    machine->backend = backend_create(machine->llvm, false);
+    machine->next = machines;
+    return machines = machine;
+}
+
+void codegen_prepare(const struct target *target)
+{
+    machine_for(target);
+}
+
+struct report {
+    const struct unit *unit;
+    struct diag *diag;
+};
+
+static void on_diagnostic(LLVMDiagnosticInfoRef info, void *context)
+{
+    if (LLVMGetDiagInfoSeverity(info) != LLVMDSError)
+        return;
+    const struct report *report = context;
+    char *message = LLVMGetDiagInfoDescription(info);
+    message[strcspn(message, "\n")] = 0;
+    ptx_unit_error(report->unit, report->diag, message);
+    LLVMDisposeMessage(message);
+}
+
+static LLVMModuleRef create_module(LLVMContextRef context, const struct machine *machine)
+{
+    static const char flag[] = "amdhsa_code_object_version";
+    LLVMModuleRef module = LLVMModuleCreateWithNameInContext("", context);
+    LLVMSetTarget(module, triple);
+    LLVMSetModuleDataLayout(module, machine->layout);
+    LLVMValueRef version =
+        LLVMConstInt(LLVMInt32TypeInContext(context),
+                     machine->target->features & TARGET_GENERIC ? 600 : 500, false);
+    LLVMAddModuleFlag(module, LLVMModuleFlagBehaviorError, flag, sizeof flag - 1,
+                      LLVMValueAsMetadata(version));
+    return module;
+}
+
+/* PTX is optimised already; these passes only clean up after lowering. */
+static void optimise(LLVMModuleRef module, const struct machine *machine, struct lowered lowered)
+{
+    char *passes =
+        xformat("%sfunction(mem2reg,%s%s)", lowered.has_helpers ? "always-inline," : "",
+                lowered.has_frames ? "dce,sroa," : "",
+                getenv("X_PASSES") ? getenv("X_PASSES")
+                                   : "early-cse,instcombine<no-verify-fixpoint>,simplifycfg");
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMCantFail(LLVMRunPasses(module, passes, machine->llvm, options));
+    LLVMDisposePassBuilderOptions(options);
+    free(passes);
+    lower_trim_inputs(module, machine->target);
+}
+
+static void emit(LLVMModuleRef module, const struct machine *machine, enum codegen_output output,
+                 struct buffer *out)
+{
+    if (output == CODEGEN_LLVM) {
+        char *text = LLVMPrintModuleToString(module);
+        buffer_append(out, text, strlen(text));
+        LLVMDisposeMessage(text);
+        return;
+    }
+    struct backend *backend =
+        output == CODEGEN_OBJECT ? machine->backend : backend_create(machine->llvm, true);
+    struct span code = backend_run(backend, module);
+    buffer_append(out, code.data, code.size);
+    if (output != CODEGEN_OBJECT)
+        backend_free(backend);
+}
+
+bool codegen_compile(const struct unit *unit, const struct target *target,
+                     enum codegen_output output, struct diag *diag, struct buffer *out)
+{
+    const struct machine *machine = machine_for(target);
+    unsigned errors_before = diag->errors;
+    LLVMContextRef context = LLVMContextCreate();
+    LLVMContextSetDiscardValueNames(context, true);
+    LLVMContextSetDiagnosticHandler(context, on_diagnostic, &(struct report){unit, diag});
+    LLVMModuleRef module = create_module(context, machine);
+
+    struct lowered lowered;
+    const char *name =
+        output == CODEGEN_OBJECT ? UNIT_SYMBOL : ptx_info(unit->module)->kernels[unit->kernel].name;
+    if (lower_unit(unit, target, name, module, diag, &lowered)) {
+        if (output != CODEGEN_OBJECT || getenv("X_VERIFY"))
+            LLVMVerifyModule(module, LLVMAbortProcessAction, NULL);
+        optimise(module, machine, lowered);
+        emit(module, machine, output, out);
+    }
+    LLVMDisposeModule(module);
+    LLVMContextDispose(context);
+    return diag->errors == errors_before;
+}

@@ -1,0 +1,56 @@
+/* The back end passes every implicit input unless an attribute denies it. LLVM's own pass for
+ * finding these is slow, and a unit is simple: all its functions can share one answer. */
+#include "lower/lower.h"
+
+#include <string.h>
+
+static const struct {
+    const char *attribute;
+    const char *intrinsic; /* that reads the input; NULL if nothing here does */
+} inputs[] = {
+    {"amdgpu-no-workitem-id-x", "llvm.amdgcn.workitem.id.x"},
+    {"amdgpu-no-workitem-id-y", "llvm.amdgcn.workitem.id.y"},
+    {"amdgpu-no-workitem-id-z", "llvm.amdgcn.workitem.id.z"},
+    {"amdgpu-no-workgroup-id-x", "llvm.amdgcn.workgroup.id.x"},
+    {"amdgpu-no-workgroup-id-y", "llvm.amdgcn.workgroup.id.y"},
+    {"amdgpu-no-workgroup-id-z", "llvm.amdgcn.workgroup.id.z"},
+    {"amdgpu-no-cluster-id-x", "llvm.amdgcn.workgroup.id.x"},
+    {"amdgpu-no-cluster-id-y", "llvm.amdgcn.workgroup.id.y"},
+    {"amdgpu-no-cluster-id-z", "llvm.amdgcn.workgroup.id.z"},
+    {"amdgpu-no-dispatch-ptr", "llvm.amdgcn.dispatch.ptr"},
+    {"amdgpu-no-dispatch-id", "llvm.amdgcn.dispatch.id"},
+    {"amdgpu-no-implicitarg-ptr", "llvm.amdgcn.implicitarg.ptr"},
+    {"amdgpu-no-queue-ptr", NULL},
+    {"amdgpu-no-lds-kernel-id", NULL},
+    {"amdgpu-no-hostcall-ptr", NULL},
+    {"amdgpu-no-heap-ptr", NULL},
+    {"amdgpu-no-multigrid-sync-arg", NULL},
+    {"amdgpu-no-default-queue", NULL},
+    {"amdgpu-no-completion-action", NULL},
+};
+
+static bool uses(LLVMModuleRef module, const char *intrinsic)
+{
+    LLVMValueRef function = intrinsic ? LLVMGetNamedFunction(module, intrinsic) : NULL;
+    return function && LLVMGetFirstUse(function);
+}
+
+static void deny(LLVMModuleRef module, const char *name, const char *setting)
+{
+    LLVMAttributeRef attribute = LLVMCreateStringAttribute(LLVMGetModuleContext(module), name,
+                                                           strlen(name), setting, strlen(setting));
+    for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
+         function = LLVMGetNextFunction(function))
+        if (!LLVMIsDeclaration(function))
+            LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex, attribute);
+}
+
+void lower_trim_inputs(LLVMModuleRef module, const struct target *target)
+{
+    for (size_t i = 0; i < COUNT_OF(inputs); i++)
+        if (!uses(module, inputs[i].intrinsic))
+            deny(module, inputs[i].attribute, "");
+
+    if (target->features & TARGET_CDNA2) /* MFMA takes ordinary registers there */
+        deny(module, "amdgpu-agpr-alloc", "0");
+}

@@ -1,0 +1,262 @@
+/* What is decided for a unit as a whole: shared memory, modes, and the functions' attributes. */
+#include "device/wait.h"
+#include "lower/float.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { SHARED_LIMIT = 64 << 10 };
+
+static const struct ptx_function *kernel_of(const struct lowering *l)
+{
+    return l->unit->functions[0];
+}
+
+void lower_error(struct lowering *l, const struct insn *insn, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    ptx_verror(l->unit->module, l->diag, insn->at, kernel_of(l), format, args);
+    va_end(args);
+}
+
+void set_attribute(struct lowering *l, value function, const char *name, const char *setting)
+{
+    LLVMAddAttributeAtIndex(
+        function, LLVMAttributeFunctionIndex,
+        LLVMCreateStringAttribute(l->context, name, strlen(name), setting, strlen(setting)));
+}
+
+static LLVMAttributeRef enum_attribute(struct lowering *l, const char *name, uint64_t setting)
+{
+    return LLVMCreateEnumAttribute(l->context, LLVMGetEnumAttributeKindForName(name, strlen(name)),
+                                   setting);
+}
+
+void set_flag(struct lowering *l, value function_or_call, const char *name)
+{
+    if (LLVMIsACallInst(function_or_call))
+        LLVMAddCallSiteAttribute(function_or_call, LLVMAttributeFunctionIndex,
+                                 enum_attribute(l, name, 0));
+    else
+        LLVMAddAttributeAtIndex(function_or_call, LLVMAttributeFunctionIndex,
+                                enum_attribute(l, name, 0));
+}
+
+struct survey {
+    uint64_t shared_size;
+    uint32_t dynamic_alignment;
+    int64_t flush_votes;
+    bool uses_reserved_shared, has_counted_barriers;
+    bool has_generic_views; /* of shared or local memory */
+};
+
+static void survey_symbol(struct lowering *l, struct survey *survey, const struct symbol *symbol)
+{
+    if (symbol->space != W_shared)
+        return;
+    if (symbol_is_dynamic_shared(symbol)) {
+        if (survey->dynamic_alignment < symbol->alignment)
+            survey->dynamic_alignment = symbol->alignment;
+        return;
+    }
+    size_t known = l->shared.offsets.count;
+    uintptr_t *offset = map_at(&l->shared.offsets, symbol);
+    if (l->shared.offsets.count > known) {
+        *offset = align_up(survey->shared_size, symbol->alignment);
+        survey->shared_size = *offset + symbol->size;
+    }
+}
+
+static bool is_counted_barrier(const struct lowering *l, const struct insn *insn)
+{
+    if (!opcode_is(insn->opcode, BARRIER))
+        return false;
+    const struct operand *threads = &insn->operands[1 + (insn->opcode->op == OP_BAR_RED)];
+    bool is_whole_block =
+        kernel_of(l)->required_block[0] && operand_is_constant(threads, kernel_of(l)->max_threads);
+    return insn->opcode->op == OP_BAR_ARRIVE ||
+           (threads->kind != OPERAND_ABSENT && !is_whole_block);
+}
+
+static void survey_instruction(struct lowering *l, struct survey *survey, const struct insn *insn)
+{
+    const struct opcode *opcode = insn->opcode;
+    l->op_counts[opcode->op]++;
+    l->has_matrix_operations |= opcode_is(opcode, ALIGNED);
+    survey->flush_votes += flush_vote(insn);
+    survey->has_counted_barriers |= is_counted_barrier(l, insn);
+    survey->has_generic_views |= opcode->op == OP_CVTA && !has(insn, W_to) &&
+                                 opcode->space != W_global && opcode->space != W_const;
+    each_operand (operand, insn) {
+        if (operand->kind == OPERAND_SYMBOL)
+            survey_symbol(l, survey, operand->symbol->definition);
+        survey->uses_reserved_shared |= operand->kind == OPERAND_SPECIAL &&
+                                        operand->index >= SPECIAL_reserved_smem_offset_begin &&
+                                        operand->index <= SPECIAL_reserved_smem_offset_1;
+    }
+}
+
+static void find_waits(struct lowering *l)
+{
+    for (size_t i = 0; i < l->program.routine_count; i++) {
+        struct routine *routine = &l->program.routines[i];
+        routine->yields =
+            waits_find(routine, target_wave_size(l->target), l->software_barriers, &l->arena);
+    }
+}
+
+static bool a_reduction_yields(const struct lowering *l)
+{
+    for (const struct routine *routine = l->program.routines;
+         routine < l->program.routines + l->program.routine_count; routine++)
+        for (uint32_t i = 0; routine->yields && i < routine->body.insn_count; i++)
+            if (routine->yields[i] && routine->body.insns[i].opcode->op == OP_BAR_RED)
+                return true;
+    return false;
+}
+
+static uint64_t take_shared(struct survey *survey, uint64_t size, uint64_t alignment)
+{
+    uint64_t offset = align_up(survey->shared_size, alignment);
+    survey->shared_size = offset + size;
+    return offset;
+}
+
+static bool plan(struct lowering *l)
+{
+    if (!program_build(&l->program, l->unit, &l->arena)) {
+        ptx_unit_error(l->unit, l->diag,
+                       "it is over the limit of 16 million statements once its calls are inlined");
+        return false;
+    }
+    struct survey survey = {0};
+    struct routine *routines = l->program.routines, *end = routines + l->program.routine_count;
+    for (const struct routine *routine = routines; routine < end; routine++)
+        each_body_insn (insn, &routine->body)
+            survey_instruction(l, &survey, insn);
+    for (struct routine *routine = routines; routine < end; routine++) {
+        flow_build(&routine->flow, &routine->body, &l->arena);
+        routine->spaces = spaces_infer(routine, !survey.has_generic_views, &l->arena);
+    }
+    l->flushes_f32 = survey.flush_votes > 0;
+    l->software_barriers = survey.has_counted_barriers;
+    find_waits(l);
+    if (!l->software_barriers && a_reduction_yields(l)) {
+        l->software_barriers = true;
+        find_waits(l);
+    }
+
+    if (survey.uses_reserved_shared)
+        l->shared.reserved = take_shared(&survey, RESERVED_SHARED, 16);
+    if (l->software_barriers || l->op_counts[OP_BAR_RED])
+        l->shared.barriers = take_shared(
+            &survey, l->software_barriers ? sizeof(struct barriers) : sizeof(uint32_t), 8);
+    if (survey.dynamic_alignment)
+        take_shared(&survey, 0, survey.dynamic_alignment > 16 ? survey.dynamic_alignment : 16);
+    l->shared.size = survey.shared_size;
+    if (survey.shared_size > SHARED_LIMIT)
+        ptx_unit_error(l->unit, l->diag,
+                       "it needs more than the 64 KiB of shared memory that AMD GPUs have");
+    return survey.shared_size <= SHARED_LIMIT;
+}
+
+/* The parameters only describe the layout: code reads them through the segment's pointer. */
+static value declare_kernel(struct lowering *l, const char *name)
+{
+    const struct ptx_function *kernel = kernel_of(l);
+    LLVMTypeRef *types = arena_new(&l->arena, LLVMTypeRef, kernel->param_count);
+    for (uint32_t i = 0; i < kernel->param_count; i++)
+        types[i] = ir_pointer_type(l, AS_CONSTANT);
+    value code = LLVMAddFunction(
+        l->module, name,
+        LLVMFunctionType(LLVMVoidTypeInContext(l->context), types, kernel->param_count, false));
+    LLVMSetFunctionCallConv(code, LLVMAMDGPUKERNELCallConv);
+    LLVMSetVisibility(code, LLVMProtectedVisibility);
+    unsigned byref = LLVMGetEnumAttributeKindForName("byref", 5);
+    for (uint32_t i = 0; i < kernel->param_count; i++) {
+        const struct symbol *param = kernel->signature[i];
+        LLVMAddAttributeAtIndex(
+            code, i + 1,
+            LLVMCreateTypeAttribute(l->context, byref, LLVMArrayType2(l->i8, param->size)));
+        LLVMAddAttributeAtIndex(code, i + 1, enum_attribute(l, "align", param->alignment));
+    }
+    char size[16];
+    snprintf(size, sizeof size, "%u", l->shared.size);
+    set_attribute(l, code, "amdgpu-lds-size", size);
+    set_attribute(l, code, "uniform-work-group-size", "true");
+    return code;
+}
+
+static value declare_function(struct lowering *l, const struct routine *routine, bool named)
+{
+    value code = LLVMAddFunction(l->module, named ? routine->function->symbol->name : "function",
+                                 routine_type(l, routine));
+    LLVMSetLinkage(code, LLVMInternalLinkage);
+    set_flag(l, code, "noinline");
+    return code;
+}
+
+/* All functions share the kernel's mode and its budget of registers. */
+static void set_common_attributes(struct lowering *l)
+{
+    char threads[24];
+    snprintf(threads, sizeof threads, "1,%u", kernel_of(l)->max_threads);
+    for (value code = LLVMGetFirstFunction(l->module); code; code = LLVMGetNextFunction(code)) {
+        if (LLVMIsDeclaration(code))
+            continue;
+        set_flag(l, code, "convergent");
+        set_flag(l, code, "nounwind");
+        set_attribute(l, code, "amdgpu-flat-work-group-size", threads);
+        if (!l->has_generic_frames)
+            set_attribute(l, code, "amdgpu-no-flat-scratch-init", "");
+        if (l->flushes_f32)
+            set_attribute(l, code, "denormal-fp-math-f32", "preserve-sign,preserve-sign");
+    }
+}
+
+static void build(struct lowering *l, const char *kernel_name)
+{
+    struct program *program = &l->program;
+    bool named = kernel_name == kernel_of(l)->symbol->name;
+    program->routines[0].code = declare_kernel(l, kernel_name);
+    for (size_t i = 1; i < program->routine_count; i++)
+        program->routines[i].code = declare_function(l, &program->routines[i], named);
+    for (size_t i = 0; i < program->routine_count; i++)
+        lower_routine(l, &program->routines[i]);
+    link_helpers(l);
+    set_common_attributes(l);
+}
+
+bool lower_unit(const struct unit *unit, const struct target *target, const char *kernel_name,
+                LLVMModuleRef module, struct diag *diag, struct lowered *lowered)
+{
+    LLVMContextRef context = LLVMGetModuleContext(module);
+    struct lowering l = {
+        .unit = unit,
+        .target = target,
+        .diag = diag,
+        .lowered = lowered,
+        .context = context,
+        .module = module,
+        .builder = LLVMCreateBuilderInContext(context),
+        .i1 = LLVMInt1TypeInContext(context),
+        .i8 = LLVMInt8TypeInContext(context),
+        .i16 = LLVMInt16TypeInContext(context),
+        .i32 = LLVMInt32TypeInContext(context),
+        .i64 = LLVMInt64TypeInContext(context),
+        .f16 = LLVMHalfTypeInContext(context),
+        .f32 = LLVMFloatTypeInContext(context),
+        .f64 = LLVMDoubleTypeInContext(context),
+    };
+    *lowered = (struct lowered){0};
+    unsigned errors_before = diag->errors;
+    if (plan(&l))
+        build(&l, kernel_name);
+    LLVMDisposeBuilder(l.builder);
+    free(l.libraries.items);
+    free(l.program.routine_of.entries);
+    free(l.shared.offsets.entries);
+    arena_free(&l.arena);
+    return diag->errors == errors_before;
+}

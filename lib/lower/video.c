@@ -1,0 +1,181 @@
+/* Video instructions (PTX ISA 9.7.18). Scalar ones compute in 64 bits, where nothing overflows. */
+#include "lower/ir.h"
+
+static unsigned selector_count(const struct operand *operand)
+{
+    return operand->bits >> SELECTOR_COUNT_SHIFT;
+}
+
+static unsigned selector_digit(const struct operand *operand, unsigned n)
+{
+    return operand->bits >> 4 * n & 15;
+}
+
+/* Reports a selector that is not `count` digits below `limit`, each picking `size` bits. */
+static bool selects(struct lowering *l, const struct insn *insn, const struct operand *operand,
+                    unsigned size, unsigned count, unsigned limit)
+{
+    if (!operand->selector_size)
+        return false;
+    bool valid = operand->selector_size == size && selector_count(operand) == count;
+    for (unsigned i = 0; i < count; i++)
+        valid &= selector_digit(operand, i) < limit;
+    if (!valid)
+        lower_error(l, insn, "'%s' cannot take this selector", insn->opcode->text);
+    return valid;
+}
+
+static bool selects_one(struct lowering *l, const struct insn *insn, const struct operand *operand)
+{
+    return operand->selector_size &&
+           selects(l, insn, operand, operand->selector_size, 1, 32 / operand->selector_size);
+}
+
+static value extract(struct lowering *l, value word, unsigned size, unsigned index, bool is_signed,
+                     LLVMTypeRef type)
+{
+    return ir_resize(
+        l, ir_trunc(l, ir_lshri(l, word, size * index), LLVMIntTypeInContext(l->context, size)),
+        type, is_signed);
+}
+
+static value insert(struct lowering *l, value word, unsigned size, unsigned index, value field)
+{
+    uint32_t mask = ((1U << size) - 1) << size * index;
+    return ir_or(l, ir_andi(l, word, ~mask),
+                 ir_andi(l, ir_shli(l, ir_trunc(l, field, l->i32), size * index), mask));
+}
+
+/* vset has no result type, so its first two types are those of the sources. */
+static bool source_is_signed(const struct insn *insn, unsigned operand)
+{
+    return type_is_signed(insn->opcode->types[operand - !insn->opcode->types[2]]);
+}
+
+static bool result_is_signed(const struct insn *insn)
+{
+    return insn->opcode->types[2] && type_is_signed(insn->opcode->types[0]);
+}
+
+static value scalar_source(struct lowering *l, const struct insn *insn, const value *in, unsigned i)
+{
+    const struct operand *operand = &insn->operands[i];
+    bool part = selects_one(l, insn, operand);
+    return extract(l, in[i], part ? operand->selector_size : 32,
+                   part ? selector_digit(operand, 0) : 0, source_is_signed(insn, i), l->i64);
+}
+
+static value operate(struct lowering *l, const struct insn *insn, enum op op, value a, value b)
+{
+    switch (op) {
+    case OP_VADD: return ir_add(l, a, b);
+    case OP_VSUB: return ir_sub(l, a, b);
+    case OP_VABSDIFF:
+        return ir_call(l, "llvm.abs", LLVMTypeOf(a), ir_sub(l, a, b), ir_bool(l, false));
+    case OP_VMIN:
+    case OP_VMAX: return integer_extreme(l, op == OP_VMAX, true, a, b);
+    case OP_VSET:
+        return ir_zext(l, integer_compare(l, opcode_find(insn->opcode, W_eq, W_ge), true, a, b),
+                       LLVMTypeOf(a));
+    default: { /* the average, rounded away from zero */
+        value sum = ir_add(l, a, b);
+        return ir_ashri(l, ir_select(l, ir_slti(l, sum, 0), sum, ir_addi(l, sum, 1)), 1);
+    }
+    }
+}
+
+static value saturate(struct lowering *l, const struct insn *insn, value wide, unsigned size)
+{
+    enum word type = (result_is_signed(insn) ? W_s8 : W_u8) + (size == 8 ? 0 : size == 16 ? 1 : 2);
+    return has(insn, W_sat) ? clamp_to_type(l, wide, true, type) : wide;
+}
+
+static value shift(struct lowering *l, const struct insn *insn, value a, value b)
+{
+    value amount = ir_trunc(l, b, l->i32);
+    amount = has(insn, W_wrap) ? ir_andi(l, amount, 31)
+                               : ir_select(l, ir_ulti(l, amount, 32), amount, ir_i32(l, 32));
+    if (insn->opcode->op == OP_VSHR)
+        return ir_ashr(l, a, ir_zext(l, amount, l->i64));
+    /* The hardware keeps 34 bits. */
+    return ir_ashri(l, ir_shli(l, ir_shl(l, a, ir_zext(l, amount, l->i64)), 30), 30);
+}
+
+value lower_video(struct lowering *l, const struct insn *insn, const value *in)
+{
+    enum op op = insn->opcode->op;
+    const struct operand *to = insn->operands;
+    value a = scalar_source(l, insn, in, 1), b = scalar_source(l, insn, in, 2);
+    bool merges = selects_one(l, insn, to);
+    value result =
+        op == OP_VSHL || op == OP_VSHR ? shift(l, insn, a, b) : operate(l, insn, op, a, b);
+    result = saturate(l, insn, result, merges ? to->selector_size : 32);
+
+    enum word second = opcode_find(insn->opcode, W_add, W_max);
+    if (!second && merges != !!in[3])
+        lower_error(l, insn, "'%s' takes a fourth operand exactly when its result has a selector",
+                    insn->opcode->text);
+    else if (merges)
+        return insert(l, in[3], to->selector_size, selector_digit(to, 0), result);
+    if (second == W_add)
+        return ir_add(l, ir_trunc(l, result, l->i32), in[3]);
+    if (second)
+        result = integer_extreme(l, second == W_max, true, result,
+                                 ir_resize(l, in[3], l->i64, result_is_signed(insn)));
+    return ir_trunc(l, result, l->i32);
+}
+
+value lower_vmad(struct lowering *l, const struct insn *insn, const value *in)
+{
+    const struct operand *operands = insn->operands;
+    bool negates_product = operands[1].negated != operands[2].negated;
+    bool is_signed = source_is_signed(insn, 1) || source_is_signed(insn, 2) || negates_product ||
+                     operands[3].negated;
+    LLVMTypeRef wide = type_of(l, W_b128);
+    value product = ir_mul(l, ir_resize(l, scalar_source(l, insn, in, 1), wide, true),
+                           ir_resize(l, scalar_source(l, insn, in, 2), wide, true));
+    value addend = ir_resize(l, in[3], wide, is_signed);
+    value sum = negates_product ? ir_sub(l, addend, product)
+                                : (operands[3].negated ? ir_sub : ir_add)(l, product, addend);
+    sum = ir_addi(l, sum, has(insn, W_po));
+    sum = ir_trunc(l,
+                   ir_ashri(l, sum,
+                            has(insn, W_shr7)    ? 7
+                            : has(insn, W_shr15) ? 15
+                                                 : 0),
+                   l->i64);
+    return ir_trunc(
+        l, has(insn, W_sat) ? clamp_to_type(l, sum, is_signed, is_signed ? W_s32 : W_u32) : sum,
+        l->i32);
+}
+
+static bool writes_lane(const struct operand *to, unsigned lane)
+{
+    for (unsigned i = 0; i < selector_count(to); i++)
+        if (selector_digit(to, i) == lane)
+            return true;
+    return !to->selector_size;
+}
+
+value lower_video_simd(struct lowering *l, const struct insn *insn, const value *in)
+{
+    unsigned lanes = insn->opcode->op >= OP_VADD4 ? 4 : 2, size = 32 / lanes;
+    enum op op = OP_VADD + insn->opcode->op - (lanes == 4 ? OP_VADD4 : OP_VADD2);
+    selects(l, insn, insn->operands, size, selector_count(insn->operands), lanes);
+    bool chosen[] = {selects(l, insn, &insn->operands[1], size, lanes, 2 * lanes),
+                     selects(l, insn, &insn->operands[2], size, lanes, 2 * lanes)};
+    value result = in[3], x[2];
+    for (unsigned lane = 0; lane < lanes; lane++) {
+        if (!writes_lane(insn->operands, lane))
+            continue;
+        for (unsigned i = 0; i < 2; i++) { /* a selector counts through both sources */
+            unsigned from =
+                chosen[i] ? selector_digit(&insn->operands[i + 1], lane) : i * lanes + lane;
+            x[i] = extract(l, in[1 + from / lanes], size, from % lanes,
+                           source_is_signed(insn, i + 1), l->i32);
+        }
+        value field = saturate(l, insn, operate(l, insn, op, x[0], x[1]), size);
+        result = has(insn, W_add) ? ir_add(l, result, field) : insert(l, result, size, lane, field);
+    }
+    return result;
+}
