@@ -38,3 +38,4 @@ set_target_properties(ptx2gcn_rt_static PROPERTIES OUTPUT_NAME ptx2gcn_rt LINKER
 
 include(exports.cmake)
 add_subdirectory(cuda)
+add_subdirectory(cudart)

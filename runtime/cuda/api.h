@@ -275,6 +275,14 @@ CUresult cuLaunchHostFunc(CUstream stream, CUhostFn function, void *data);
 CUresult cuStreamAddCallback(CUstream stream, CUstreamCallback callback, void *data,
                              unsigned flags);
 
+/* texture.c */
+CUresult cuTexObjectCreate(CUtexObject *handle, const CUDA_RESOURCE_DESC *source,
+                           const CUDA_TEXTURE_DESC *sampler, const void *view);
+CUresult cuSurfObjectCreate(CUsurfObject *handle, const CUDA_RESOURCE_DESC *source);
+CUresult cuTexObjectDestroy(CUtexObject handle);
+CUresult cuTexObjectGetResourceDesc(CUDA_RESOURCE_DESC *source, CUtexObject handle);
+CUresult cuTexObjectGetTextureDesc(CUDA_TEXTURE_DESC *sampler, CUtexObject handle);
+
 /* virtual.c */
 CUresult cuMemGetAllocationGranularity(size_t *granularity, const CUmemAllocationProp *properties,
                                        int option);

@@ -1,0 +1,156 @@
+/* The functions that name a kernel by its host function. */
+#include "cudart/cudart.h"
+
+int find_kernel(const void *host, CUfunction *function)
+{
+    *function = (CUfunction)ptx2gcn_cuda_find_kernel(host);
+    return *function ? 0 : cudaErrorInvalidDeviceFunction;
+}
+
+#define WITH_FUNCTION(host, call)                           \
+    __extension__({                                         \
+        CUfunction function;                                \
+        IN_CONTEXT(find_kernel(host, &function) ?: (call)); \
+    })
+
+static bool within(dim3 size, unsigned x, unsigned y, unsigned z)
+{
+    return size.x - 1 < x && size.y - 1 < y && size.z - 1 < z;
+}
+
+static int launch(const cudaLaunchConfig_t *config, CUfunction function, void **arguments)
+{
+    const dim3 grid = config->gridDim, block = config->blockDim;
+    if (config->dynamicSmemBytes > UINT32_MAX)
+        return CUDA_ERROR_INVALID_VALUE;
+    CUlaunchConfig translated = {grid.x,
+                                 grid.y,
+                                 grid.z,
+                                 block.x,
+                                 block.y,
+                                 block.z,
+                                 config->dynamicSmemBytes,
+                                 config->stream,
+                                 config->attrs,
+                                 config->numAttrs};
+    int error = cuLaunchKernelEx(&translated, function, arguments, NULL);
+    /* This API has an error of its own for a shape that CUDA does not allow. */
+    if (error && !(within(grid, INT32_MAX, 65535, 65535) && within(block, 1024, 1024, 64) &&
+                   block.x * block.y * block.z <= 1024))
+        return cudaErrorInvalidConfiguration;
+    return error;
+}
+
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *host,
+                                void **arguments)
+{
+    return WITH_FUNCTION(host,
+                         config ? launch(config, function, arguments) : CUDA_ERROR_INVALID_VALUE);
+}
+
+cudaError_t cudaLaunchKernel(const void *host, dim3 grid, dim3 block, void **arguments,
+                             size_t shared_bytes, CUstream stream)
+{
+    return cudaLaunchKernelExC(&(cudaLaunchConfig_t){grid, block, shared_bytes, stream, NULL, 0},
+                               host, arguments);
+}
+
+cudaError_t cudaLaunchCooperativeKernel(const void *host, dim3 grid, dim3 block, void **arguments,
+                                        size_t shared_bytes, CUstream stream)
+{
+    CUlaunchAttribute cooperative = {CU_LAUNCH_ATTRIBUTE_COOPERATIVE, {.cooperative = 1}};
+    return cudaLaunchKernelExC(
+        &(cudaLaunchConfig_t){grid, block, shared_bytes, stream, &cooperative, 1}, host, arguments);
+}
+
+cudaError_t cudaGetKernel(CUkernel *kernel, const void *host)
+{
+    CUfunction found;
+    return finish(find_kernel(host, &found) ?: ANSWER(kernel, (CUkernel)found));
+}
+
+/* From CUDA 13 on, generated code looks a kernel up once and launches it through this. */
+cudaError_t __cudaLaunchKernel(CUfunction kernel, dim3 grid, dim3 block, void **arguments,
+                               size_t shared_bytes, CUstream stream)
+{
+    return IN_CONTEXT(launch(&(cudaLaunchConfig_t){grid, block, shared_bytes, stream, NULL, 0},
+                             kernel, arguments));
+}
+
+cudaError_t cudaGetFuncBySymbol(CUfunction *result, const void *host)
+{
+    return WITH_FUNCTION(host, cuKernelGetFunction(result, (CUkernel)function));
+}
+
+cudaError_t cudaFuncSetAttribute(const void *host, int attribute, int value)
+{
+    return WITH_FUNCTION(host, cuFuncSetAttribute(function, attribute, value));
+}
+
+cudaError_t cudaFuncSetCacheConfig(const void *host, int config)
+{
+    return WITH_FUNCTION(host, cuFuncSetCacheConfig(function, config));
+}
+
+cudaError_t cudaFuncGetName(const char **name, const void *host)
+{
+    return WITH_FUNCTION(host, cuKernelGetName(name, (CUkernel)function));
+}
+
+cudaError_t cudaFuncGetParamInfo(const void *host, size_t index, size_t *offset, size_t *size)
+{
+    return WITH_FUNCTION(host, cuFuncGetParamInfo(function, index, offset, size));
+}
+
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const void *host,
+                                                          int block_size, size_t shared_bytes)
+{
+    return WITH_FUNCTION(host, cuOccupancyMaxActiveBlocksPerMultiprocessor(
+                                   blocks, function, block_size, shared_bytes));
+}
+
+cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *bytes, const void *host, int blocks,
+                                                      int block_size)
+{
+    return WITH_FUNCTION(
+        host, cuOccupancyAvailableDynamicSMemPerBlock(bytes, function, blocks, block_size));
+}
+
+/* cudaKernelNodeParams is the driver's structure, with a host function in it. */
+static int translate_node(const CUDA_KERNEL_NODE_PARAMS_v1 *params,
+                          CUDA_KERNEL_NODE_PARAMS_v1 *translated)
+{
+    if (!params)
+        return CUDA_ERROR_INVALID_VALUE;
+    *translated = *params;
+    return find_kernel(params->func, &translated->func);
+}
+
+cudaError_t cudaGraphAddKernelNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
+                                   size_t count, const CUDA_KERNEL_NODE_PARAMS_v1 *params)
+{
+    CUDA_KERNEL_NODE_PARAMS_v1 own;
+    return IN_CONTEXT(translate_node(params, &own)
+                          ?: cuGraphAddKernelNode(node, graph, after, count, &own));
+}
+
+cudaError_t cudaGraphKernelNodeSetParams(CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS_v1 *params)
+{
+    CUDA_KERNEL_NODE_PARAMS_v1 own;
+    return IN_CONTEXT(translate_node(params, &own) ?: cuGraphKernelNodeSetParams(node, &own));
+}
+
+cudaError_t cudaGraphExecKernelNodeSetParams(CUgraphExec exec, CUgraphNode node,
+                                             const CUDA_KERNEL_NODE_PARAMS_v1 *params)
+{
+    CUDA_KERNEL_NODE_PARAMS_v1 own;
+    return IN_CONTEXT(translate_node(params, &own)
+                          ?: cuGraphExecKernelNodeSetParams(exec, node, &own));
+}
+
+cudaError_t cudaGraphKernelNodeGetParams(CUgraphNode node, CUDA_KERNEL_NODE_PARAMS_v1 *params)
+{
+    TRY(finish(cuGraphKernelNodeGetParams(node, params)));
+    params->func = (CUfunction)ptx2gcn_cuda_host_symbol(params->func);
+    return finish(params->func ? 0 : cudaErrorInvalidDeviceFunction);
+}
