@@ -8,7 +8,7 @@
 #include <llvm-c/ErrorHandling.h>
 #include <llvm-c/Support.h>
 #include <llvm-c/Target.h>
-#include <llvm-c/Transforms/PassBuilder.h>
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -106,21 +106,6 @@ static LLVMModuleRef create_module(LLVMContextRef context, const struct machine 
     return module;
 }
 
-/* PTX is optimised already; these passes only clean up after lowering. */
-static void optimise(LLVMModuleRef module, const struct machine *machine, struct lowered lowered)
-{
-    char *passes =
-        xformat("%sfunction(mem2reg,%s%s)", lowered.has_helpers ? "always-inline," : "",
-                lowered.has_frames ? "dce,sroa," : "",
-                getenv("X_PASSES") ? getenv("X_PASSES")
-                                   : "early-cse,instcombine<no-verify-fixpoint>,simplifycfg");
-    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    LLVMCantFail(LLVMRunPasses(module, passes, machine->llvm, options));
-    LLVMDisposePassBuilderOptions(options);
-    free(passes);
-    lower_trim_inputs(module, machine->target);
-}
-
 static void emit(LLVMModuleRef module, const struct machine *machine, enum codegen_output output,
                  struct buffer *out)
 {
@@ -148,13 +133,12 @@ bool codegen_compile(const struct unit *unit, const struct target *target,
     LLVMContextSetDiagnosticHandler(context, on_diagnostic, &(struct report){unit, diag});
     LLVMModuleRef module = create_module(context, machine);
 
-    struct lowered lowered;
     const char *name =
         output == CODEGEN_OBJECT ? UNIT_SYMBOL : ptx_info(unit->module)->kernels[unit->kernel].name;
-    if (lower_unit(unit, target, name, module, diag, &lowered)) {
+    if (lower_unit(unit, target, machine->llvm, name, module, diag)) {
         if (output != CODEGEN_OBJECT || getenv("X_VERIFY"))
             LLVMVerifyModule(module, LLVMAbortProcessAction, NULL);
-        optimise(module, machine, lowered);
+
         emit(module, machine, output, out);
     }
     LLVMDisposeModule(module);

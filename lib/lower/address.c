@@ -93,7 +93,7 @@ value frame_variable(struct lowering *l, const struct symbol *symbol)
         *variable = new_variable(l, is_scalar ? type_of(l, symbol->type)
                                               : LLVMArrayType2(l->i32, (symbol->size + 3) / 4));
         LLVMSetAlignment(*variable, symbol->alignment > 4 ? symbol->alignment : 4);
-        l->lowered->has_frames = true;
+        l->has_frames = true;
     }
     return *variable;
 }

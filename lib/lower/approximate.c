@@ -61,7 +61,8 @@ static value sine_f32(struct lowering *l, value x, const char *intrinsic)
 {
     value turns = LLVMBuildFMul(l->builder, x, f32(l, 0.15915494309189535), "");
     if (l->target->generation < 10)
-        turns = LLVMBuildFSub(l->builder, turns, unit(l, "llvm.trunc", turns), "");
+        turns = ir_select(l, ir_fcmp(l, LLVMRealOLT, float_abs(l, turns), f32(l, 256)), turns,
+                          unit(l, "llvm.amdgcn.fract", turns));
     return unit(l, intrinsic, turns);
 }
 

@@ -25,7 +25,7 @@ static value fetch(struct lowering *l, const struct operand *operand, uint64_t s
     if (LLVMGetTypeKind(type) == LLVMIntegerTypeKind)
         return ir_as(l, scalar, type);
     value room = new_variable(l, LLVMVectorType(l->i32, 4));
-    l->lowered->has_frames = true;
+    l->has_frames = true;
     ir_store(l, scalar, room, 4);
     return ir_load(l, type, room, 4);
 }
@@ -38,7 +38,7 @@ static void deliver(struct lowering *l, const struct operand *operand, value car
         write_operand(l, operand, carried);
     } else {
         value room = new_variable(l, LLVMTypeOf(carried));
-        l->lowered->has_frames = true;
+        l->has_frames = true;
         ir_store(l, carried, room, 4);
         write_operand(l, operand, ir_load(l, type_of(l, operand->type), room, 4));
     }

@@ -137,6 +137,22 @@ static value quotient(struct lowering *l, enum op op, value a, value b)
                          : LLVMBuildFDiv(l->builder, a, b, "");
 }
 
+static value has_significand(struct lowering *l, value x, double significand)
+{
+    return ir_fcmp(l, LLVMRealOEQ, float_abs(l, ir_call(l, "llvm.amdgcn.frexp.mant", l->f64, x)),
+                   ir_real(l->f64, significand));
+}
+
+/* Newton's iteration has one hard case (Markstein): a power of two over a significand of all ones
+ * lies just above a tie, and comes out one bit short. */
+static value f64_quotient(struct lowering *l, value a, value b)
+{
+    value nearly = LLVMBuildFDiv(l->builder, a, b, "");
+    value hard = ir_and(l, has_significand(l, a, 0.5), has_significand(l, b, 1 - 0x1p-53));
+    value missing = ir_zext(l, ir_and(l, hard, float_is(l, nearly, CLASS_NORMAL)), l->i64);
+    return ir_as(l, ir_or(l, ir_bits(l, nearly), missing), l->f64);
+}
+
 /* div, rcp and sqrt. An f64 result is so precise that it can be rounded to f32 in any direction. */
 value lower_quotient(struct lowering *l, const struct insn *insn, const value *in)
 {
@@ -159,7 +175,8 @@ value lower_quotient(struct lowering *l, const struct insn *insn, const value *i
         result = float_narrow(l, quotient(l, op, f32_to_f64(l, a), f32_to_f64(l, b)), W_f32,
                               mode.rounding);
     } else {
-        result = quotient(l, op, a, b);
+        result =
+            mode.type == W_f64 && op != OP_SQRT ? f64_quotient(l, a, b) : quotient(l, op, a, b);
     }
     return mode.flush ? float_flush(l, result) : result;
 }

@@ -71,7 +71,7 @@ static void settle_helper(struct lowering *l, value helper)
     LLVMUseRef use = LLVMGetFirstUse(helper);
     if (!has_flag(helper, "noinline") && !(use && LLVMGetNextUse(use)))
         set_flag(l, helper, "alwaysinline");
-    l->lowered->has_helpers |= has_flag(helper, "alwaysinline");
+    l->has_helpers |= has_flag(helper, "alwaysinline");
 }
 
 void link_helpers(struct lowering *l)

@@ -1,8 +1,6 @@
 /* The back end passes every implicit input unless an attribute denies it. LLVM's own pass for
  * finding these is slow, and a unit is simple: all its functions can share one answer. */
-#include "lower/lower.h"
-
-#include <string.h>
+#include "lower/lowering.h"
 
 static const struct {
     const char *attribute;
@@ -35,22 +33,13 @@ static bool uses(LLVMModuleRef module, const char *intrinsic)
     return function && LLVMGetFirstUse(function);
 }
 
-static void deny(LLVMModuleRef module, const char *name, const char *setting)
-{
-    LLVMAttributeRef attribute = LLVMCreateStringAttribute(LLVMGetModuleContext(module), name,
-                                                           strlen(name), setting, strlen(setting));
-    for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
-         function = LLVMGetNextFunction(function))
-        if (!LLVMIsDeclaration(function))
-            LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex, attribute);
-}
-
-void lower_trim_inputs(LLVMModuleRef module, const struct target *target)
+void deny_unused_inputs(struct lowering *l, value function)
 {
     for (size_t i = 0; i < COUNT_OF(inputs); i++)
-        if (!uses(module, inputs[i].intrinsic))
-            deny(module, inputs[i].attribute, "");
-
-    if (target->features & TARGET_CDNA2) /* MFMA takes ordinary registers there */
-        deny(module, "amdgpu-agpr-alloc", "0");
+        if (!uses(l->module, inputs[i].intrinsic))
+            set_attribute(l, function, inputs[i].attribute, "");
+    if (!l->has_generic_frames)
+        set_attribute(l, function, "amdgpu-no-flat-scratch-init", "");
+    if (l->target->features & TARGET_CDNA2) /* MFMA takes ordinary registers there */
+        set_attribute(l, function, "amdgpu-agpr-alloc", "0");
 }

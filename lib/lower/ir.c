@@ -95,3 +95,12 @@ value ir_mark_range(struct lowering *l, value instruction, const char *kind, uin
                                 LLVMValueAsMetadata(ir_i32(l, limit))};
     return mark(l, instruction, kind, bounds, 2);
 }
+
+void ir_statement(struct lowering *l, const char *assembly)
+{
+    static const char clobbers[] = "~{memory}";
+    LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(l->context), NULL, 0, false);
+    value code = LLVMGetInlineAsm(type, assembly, strlen(assembly), clobbers, sizeof clobbers - 1,
+                                  true, false, LLVMInlineAsmDialectATT, false);
+    LLVMBuildCall2(l->builder, type, code, NULL, 0, "");
+}

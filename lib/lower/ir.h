@@ -21,6 +21,8 @@ value ir_call_with(struct lowering *l, const char *name, LLVMTypeRef first, LLVM
                  sizeof((value[]){__VA_ARGS__}) / sizeof(value))
 #define ir_call(l, name, type, ...) ir_call2(l, name, type, NULL, __VA_ARGS__)
 #define ir_call0(l, name) ir_call_with(l, name, NULL, NULL, NULL, 0)
+/* Assembly without operands, which no memory access moves across. */
+void ir_statement(struct lowering *l, const char *assembly);
 /* These attach metadata, and return the instruction. */
 value ir_mark(struct lowering *l, value instruction, const char *kind);
 value ir_mark_range(struct lowering *l, value instruction, const char *kind, uint32_t least,

@@ -24,7 +24,7 @@ struct lowering {
     const struct unit *unit;
     const struct target *target;
     struct diag *diag;
-    struct lowered *lowered;
+
     struct arena arena;
     struct program program;
 
@@ -43,7 +43,11 @@ struct lowering {
     struct shared_layout shared;
     bool flushes_f32; /* the kernel's mode for single-precision subnormals */
     bool software_barriers, has_matrix_operations;
-    bool has_generic_frames; /* so far: a generic address may point to local memory */
+
+    /* Found while lowering. */
+    bool has_helpers;        /* that want inlining */
+    bool has_frames;         /* variables in .local or .param */
+    bool has_generic_frames; /*  a generic address may point to local memory */
 
     /* The routine being lowered. */
     const struct routine *routine;
@@ -73,6 +77,11 @@ void lower_error(struct lowering *l, const struct insn *insn, const char *format
     __attribute__((format(printf, 3, 4)));
 void set_attribute(struct lowering *l, value function, const char *name, const char *setting);
 void set_flag(struct lowering *l, value function_or_call, const char *name);
+
+/* optimise.c, and what follows it: inputs.c and fences.c */
+void optimise(struct lowering *l, LLVMTargetMachineRef machine);
+void deny_unused_inputs(struct lowering *l, value function);
+void secure_fences(struct lowering *l, value function);
 
 /* function.c */
 void lower_routine(struct lowering *l, struct routine *routine);

@@ -118,11 +118,7 @@ value lower_fence(struct lowering *l, const struct insn *insn, const value *in)
         l, sequential ? LLVMAtomicOrderingSequentiallyConsistent : LLVMAtomicOrderingAcquireRelease,
         scope_name(insn, "agent"));
     /* LLVM would look past a fence and read on through the scalar cache, which no fence empties. */
-    LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(l->context), NULL, 0, false);
-    LLVMBuildCall2(
-        l->builder, type,
-        LLVMGetInlineAsm(type, "", 0, "~{memory}", 9, true, false, LLVMInlineAsmDialectATT, false),
-        NULL, 0, "");
+    ir_statement(l, "");
     return NULL;
 }
 

@@ -50,6 +50,9 @@ struct program {
 /* inline.c: returns false if the result would be too large. */
 bool program_build(struct program *program, const struct unit *unit, struct arena *arena);
 
+/* constants.c */
+void propagate_constants(struct routine *routine, struct arena *arena);
+
 /* flow.c */
 void flow_build(struct flow *flow, const struct body *body, struct arena *arena);
 bool *flow_find_merged_registers(const struct flow *flow, const struct body *body,

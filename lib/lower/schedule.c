@@ -29,17 +29,6 @@ static value field(struct lowering *l, size_t offset)
 #define SET(name, word) ir_store(l, word, field(l, offsetof(struct wait, name)), 4)
 #define GET(name) ir_load(l, l->i32, field(l, offsetof(struct wait, name)), 4)
 
-void scheduler_start(struct lowering *l)
-{
-    struct scheduler *s = l->scheduler = arena_new(&l->arena, struct scheduler, 1);
-    s->head = LLVMAppendBasicBlockInContext(l->context, l->routine->code, "");
-    s->wait = new_variable(l, LLVMArrayType2(l->i32, sizeof(struct wait) / 4));
-    s->resume = new_variable(l, l->i32);
-    s->exits = new_variable(l, l->i1);
-    l->lowered->has_frames = true;
-    ir_store(l, LLVMConstNull(LLVMGetAllocatedType(s->wait)), s->wait, 4);
-}
-
 static void wait_for(struct lowering *l, unsigned kind)
 {
     struct scheduler *s = l->scheduler;
@@ -49,6 +38,18 @@ static void wait_for(struct lowering *l, unsigned kind)
     vec_push(&s->resumptions, resumption);
     LLVMBuildBr(l->builder, s->head);
     LLVMPositionBuilderAtEnd(l->builder, resumption);
+}
+
+void scheduler_start(struct lowering *l)
+{
+    struct scheduler *s = l->scheduler = arena_new(&l->arena, struct scheduler, 1);
+    s->head = LLVMAppendBasicBlockInContext(l->context, l->routine->code, "");
+    s->wait = new_variable(l, LLVMArrayType2(l->i32, sizeof(struct wait) / 4));
+    s->resume = new_variable(l, l->i32);
+    s->exits = new_variable(l, l->i1);
+    l->has_frames = true;
+    ir_store(l, LLVMConstNull(LLVMGetAllocatedType(s->wait)), s->wait, 4);
+    wait_for(l, WAIT_NOTHING); /* so that the head dominates, and is the loop's header */
 }
 
 void scheduler_leave(struct lowering *l, value exits)

@@ -132,9 +132,11 @@ static bool plan(struct lowering *l)
     }
     struct survey survey = {0};
     struct routine *routines = l->program.routines, *end = routines + l->program.routine_count;
-    for (const struct routine *routine = routines; routine < end; routine++)
+    for (struct routine *routine = routines; routine < end; routine++) {
+        propagate_constants(routine, &l->arena);
         each_body_insn (insn, &routine->body)
             survey_instruction(l, &survey, insn);
+    }
     for (struct routine *routine = routines; routine < end; routine++) {
         flow_build(&routine->flow, &routine->body, &l->arena);
         routine->spaces = spaces_infer(routine, !survey.has_generic_views, &l->arena);
@@ -147,6 +149,28 @@ static bool plan(struct lowering *l)
         find_waits(l);
     }
 
+    if (getenv("X_PLAN")) {
+        int y[4] = {0};
+        for (struct routine *r = routines; r < end; r++)
+            for (uint32_t i = 0; r->yields && i < r->body.insn_count; i++)
+                if (r->yields[i])
+                    y[opcode_is(r->body.insns[i].opcode, BARRIER)   ? 0
+                      : opcode_is(r->body.insns[i].opcode, WARP)    ? 1
+                      : opcode_is(r->body.insns[i].opcode, ALIGNED) ? 2
+                                                                    : 3]++;
+        int ex = 0, fl = 0;
+        each_body_insn (i, &routines->body) {
+            int v = flush_vote(i);
+            ex += v == (l->flushes_f32 ? -1 : 1);
+            fl += v != 0;
+        }
+        printf("PLAN %zu bar %d warp %d al %d poll %d ftz %d ex %d of %d routines %zu %s\n",
+               l->unit->cost, y[0], y[1], y[2], y[3], l->flushes_f32, ex, fl,
+               l->program.routine_count, kernel_of(l)->symbol->name);
+        fflush(stdout);
+        ptx_unit_error(l->unit, l->diag, "plan");
+        return false;
+    }
     if (survey.uses_reserved_shared)
         l->shared.reserved = take_shared(&survey, RESERVED_SHARED, 16);
     if (l->software_barriers || l->op_counts[OP_BAR_RED])
@@ -208,8 +232,7 @@ static void set_common_attributes(struct lowering *l)
         set_flag(l, code, "convergent");
         set_flag(l, code, "nounwind");
         set_attribute(l, code, "amdgpu-flat-work-group-size", threads);
-        if (!l->has_generic_frames)
-            set_attribute(l, code, "amdgpu-no-flat-scratch-init", "");
+
         if (l->flushes_f32)
             set_attribute(l, code, "denormal-fp-math-f32", "preserve-sign,preserve-sign");
     }
@@ -228,15 +251,15 @@ static void build(struct lowering *l, const char *kernel_name)
     set_common_attributes(l);
 }
 
-bool lower_unit(const struct unit *unit, const struct target *target, const char *kernel_name,
-                LLVMModuleRef module, struct diag *diag, struct lowered *lowered)
+bool lower_unit(const struct unit *unit, const struct target *target, LLVMTargetMachineRef machine,
+                const char *kernel_name, LLVMModuleRef module, struct diag *diag)
 {
     LLVMContextRef context = LLVMGetModuleContext(module);
     struct lowering l = {
         .unit = unit,
         .target = target,
         .diag = diag,
-        .lowered = lowered,
+
         .context = context,
         .module = module,
         .builder = LLVMCreateBuilderInContext(context),
@@ -249,10 +272,12 @@ bool lower_unit(const struct unit *unit, const struct target *target, const char
         .f32 = LLVMFloatTypeInContext(context),
         .f64 = LLVMDoubleTypeInContext(context),
     };
-    *lowered = (struct lowered){0};
+
     unsigned errors_before = diag->errors;
     if (plan(&l))
         build(&l, kernel_name);
+    if (diag->errors == errors_before)
+        optimise(&l, machine);
     LLVMDisposeBuilder(l.builder);
     free(l.libraries.items);
     free(l.program.routine_of.entries);

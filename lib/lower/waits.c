@@ -54,27 +54,81 @@ static enum influence classify_divergence(const struct insn *insn, void *context
     return has_own_arguments ? INFLUENCE_SOURCE : INFLUENCE_INHERITED;
 }
 
+static bool contains(const struct routine *routine, const struct region *region,
+                     bool (*is_site)(const struct insn *))
+{
+    for (uint32_t i = 0; i < region->block_count; i++)
+        each_insn (insn, routine, region->blocks[i])
+            if (is_site(insn))
+                return true;
+    return false;
+}
+
 static bool find_barrier(const struct region *region, void *context)
 {
     struct search *search = context;
-    for (uint32_t i = 0; i < region->block_count; i++)
-        each_insn (insn, search->routine, region->blocks[i])
-            search->found |= is_barrier(insn);
+    search->found = contains(search->routine, region, is_barrier);
     return !search->found;
 }
 
-/* Looks for one kind of warp operation on two sides of the branch that share no path. */
+static bool may_meet(const struct insn *a, const struct insn *b)
+{
+    const struct operand *mask_a = &a->operands[a->count - 1], *mask_b = &b->operands[b->count - 1];
+    return a != b && a->opcode->hash == b->opcode->hash &&
+           (mask_a->kind != OPERAND_CONSTANT || mask_b->kind != OPERAND_CONSTANT ||
+            operand_is_constant(mask_a, mask_b->bits));
+}
+
+struct stop {
+    const struct insn *insn;
+    uint32_t block, side;
+};
+
+struct stops {
+    VEC(struct stop) list;
+    VEC(uint32_t) pending;
+    uint32_t *seen_from; /* by block: the last side to reach it, plus one */
+};
+
+/* Collects the first instruction that needs other lanes on each path from a block. */
+static void find_stops(const struct routine *routine, struct stops *stops, uint32_t start,
+                       uint32_t side)
+{
+    vec_push(&stops->pending, start);
+    while (stops->pending.count) {
+        uint32_t b = stops->pending.items[--stops->pending.count];
+        if (stops->seen_from[b] == side + 1)
+            continue;
+        stops->seen_from[b] = side + 1;
+        bool stopped = false;
+        each_insn (insn, routine, b) {
+            if (!stopped && meets_warp(insn))
+                vec_push(&stops->list, (struct stop){insn, b, side});
+            stopped |= !insn->guard && (meets_whole_warp(insn) || is_barrier(insn));
+        }
+        for (uint32_t i = 0; i < routine->flow.blocks[b].successor_count && !stopped; i++)
+            vec_push(&stops->pending, routine->flow.blocks[b].successors[i]);
+    }
+}
+
+/* Lanes that part here may next run two copies of one warp operation, as in the arms of an `if`, or
+ * in an unrolled loop and its remainder. */
 static bool find_twin_operations(const struct region *region, void *context)
 {
     struct search *search = context;
-    struct map sides_of = {0};
-    for (uint32_t i = 0; i < region->block_count; i++) {
-        unsigned side = region->sides[region->blocks[i]];
-        each_insn (insn, search->routine, region->blocks[i])
-            if (meets_warp(insn) && !(side & (side - 1)))
-                search->found |= (*map_at(&sides_of, insn->opcode) |= side) != side;
-    }
-    free(sides_of.entries);
+    const struct flow *flow = &search->routine->flow;
+    if (!contains(search->routine, region, meets_warp))
+        return true;
+    struct stops stops = {.seen_from = xcalloc(flow->block_count, sizeof(uint32_t))};
+    for (uint32_t side = 0; side < flow->blocks[region->branch].successor_count; side++)
+        find_stops(search->routine, &stops, flow->blocks[region->branch].successors[side], side);
+    vec_each (a, &stops.list)
+        vec_each (b, &stops.list)
+            search->found |=
+                a->side != b->side && region->sides[a->block] && may_meet(a->insn, b->insn);
+    free(stops.list.items);
+    free(stops.pending.items);
+    free(stops.seen_from);
     return !search->found;
 }
 
