@@ -106,13 +106,23 @@ static unsigned edit_distance(const char *a, const char *b)
     return row[length];
 }
 
+static size_t common_start(const char *a, const char *b)
+{
+    size_t length = 0;
+    while (a[length] && a[length] == b[length])
+        length++;
+    return length;
+}
+
 static void consider(struct match *best, const struct name *wanted, const char *names,
                      const struct target *target)
 {
     while (names && *names) {
         struct name name = take_name(&names);
         unsigned distance = edit_distance(wanted->essence, name.essence);
-        if (distance < best->distance)
+        if (distance < best->distance ||
+            (distance == best->distance && common_start(wanted->essence, name.essence) >
+                                               common_start(wanted->essence, best->name.essence)))
             *best = (struct match){name, target, distance};
     }
 }
@@ -133,7 +143,7 @@ static void report_unknown(const struct name *name, const struct match *match, s
     char hint[128] = "";
     if (strncmp(name->essence, "sm", 2) == 0 || strncmp(name->essence, "compute", 7) == 0)
         snprintf(hint, sizeof hint, "; a target is an AMD GPU, such as gfx1100");
-    else if (match->distance <= (strlen(name->essence) + 1) / 2)
+    else if (match->distance <= (strlen(name->essence) + 2) / 3)
         snprintf(hint, sizeof hint, "; did you mean '%.*s'?", match->name.length, match->name.text);
     diag_error(diag, "ptx2gcn", "unknown target '%.*s'%s ('ptx2gcn targets' lists them)",
                name->length, name->text, hint);

@@ -1,6 +1,8 @@
+pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET libcjson)
 add_executable(ptx2gcn
-  compile.c doctor.c main.c options.c precompile.c progress.c run.c store.c)
-target_link_libraries(ptx2gcn PRIVATE ptx2gcn_driver)
+  compile.c describe.c doctor.c embed.c extract.c inspect.c main.c options.c precompile.c
+  progress.c run.c signature.c store.c targets.c write.c)
+target_link_libraries(ptx2gcn PRIVATE ptx2gcn_driver PkgConfig::CJSON)
 # Every miss in the kernel store starts this program. At a fixed address, LLVM's tables need no
 # relocating.
 set_target_properties(ptx2gcn PROPERTIES POSITION_INDEPENDENT_CODE OFF LINKER_LANGUAGE CXX)

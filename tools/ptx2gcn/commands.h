@@ -14,6 +14,10 @@ int command_store_miss(int argc, char **argv);
 int command_run(int argc, char **argv);
 int command_store(int argc, char **argv);
 int command_doctor(int argc, char **argv);
+int command_inspect(int argc, char **argv);
+int command_extract(int argc, char **argv);
+int command_embed(int argc, char **argv);
+int command_targets(int argc, char **argv);
 
 /* Prints the message and where to find help, and exits with EXIT_USAGE. */
 _Noreturn void usage_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
@@ -32,6 +36,9 @@ void add_targets(struct buffer *targets, const char *text);
 
 /* Prints and frees a diag. Returns the exit status that it calls for. */
 int print_diag(struct diag *diag);
+
+/* Writes a whole file or none, and records why not. */
+void write_file(const char *path, struct span bytes, struct diag *diag);
 
 /* The ending of a noun after this number. */
 static inline const char *plural(size_t count)

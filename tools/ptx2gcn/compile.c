@@ -32,6 +32,7 @@ static const char HELP[] =
     "  run         run an unmodified CUDA program on an AMD GPU\n"
     "  inspect     list the kernels in a file, with their registers and memory\n"
     "  extract     write out the PTX or the code objects that a file holds\n"
+    "  embed       turn a fat binary into C source with typed launch functions\n"
     "  targets     list the processors and their cards\n"
     "  doctor      check HIP, the GPUs and the kernel store\n"
     "  store       show, verify, prune, export, import or merge the kernel store\n"

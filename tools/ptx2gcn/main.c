@@ -15,6 +15,10 @@ static const struct command {
     {"run", command_run},
     {"store", command_store},
     {"doctor", command_doctor},
+    {"inspect", command_inspect},
+    {"extract", command_extract},
+    {"embed", command_embed},
+    {"targets", command_targets},
     {STORE_MISS_COMMAND, command_store_miss},
 };
 
