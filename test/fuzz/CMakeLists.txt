@@ -10,4 +10,5 @@ function(add_fuzzer name)
 endfunction()
 
 add_fuzzer(fatbin ptx2gcn_format)
+add_fuzzer(ptx ptx2gcn_codegen ptx2gcn_ptx ptx2gcn_scan)
 add_fuzzer(scan ptx2gcn_scan)
