@@ -19,6 +19,8 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 add_compile_options(-Wall -Wextra -Wshadow -ffunction-sections -fdata-sections
   $<$<BOOL:${PTX2GCN_WERROR}>:-Werror>)
+# A project that includes ours and names no build type still wants a fast compiler.
+add_compile_options($<$<CONFIG:>:-O2>)
 add_compile_definitions(_GNU_SOURCE)
 include_directories(include lib)
 
@@ -29,6 +31,10 @@ find_package(Threads REQUIRED)
 add_subdirectory(lib)
 add_subdirectory(runtime)
 add_subdirectory(tools)
+include(cmake/export.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/install.cmake)
+endif()
 if(PTX2GCN_TESTS)
   add_subdirectory(test)
 endif()

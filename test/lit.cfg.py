@@ -50,3 +50,7 @@ for major in (5, 6, 7):
         config.available_features.add(f"hip-{major}")
 provide("corpus", os.path.join(os.path.dirname(config.source_dir), "shared", "corpus"))
 provide("nvcc", shutil.which("nvcc"))
+if "-fsanitize" in config.c_flags:
+    config.available_features.add("sanitizers")
+if "slow" in lit_config.params:
+    config.available_features.add("slow")

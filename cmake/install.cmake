@@ -1,0 +1,71 @@
+# Installation and packages. The folders are fixed, since the programs find their libraries, and
+# CMake's files find the programs, by relative paths.
+
+# Installs the programs and shared libraries of a source folder where the build tree has them. What
+# goes to lib/ptx2gcn/cuda runs programs that are built already, and so belongs to the runtime.
+function(ptx2gcn_install_binaries folder)
+  get_property(targets DIRECTORY ${folder} PROPERTY BUILDSYSTEM_TARGETS)
+  foreach(target IN LISTS targets)
+    get_property(type TARGET ${target} PROPERTY TYPE)
+    get_property(output TARGET ${target} PROPERTY LIBRARY_OUTPUT_DIRECTORY)
+    if(type MATCHES "SHARED|MODULE")
+      cmake_path(RELATIVE_PATH output BASE_DIRECTORY ${PROJECT_BINARY_DIR})
+      set(component compiler)
+      if(target STREQUAL "ptx2gcn_rt" OR output STREQUAL "lib/ptx2gcn/cuda")
+        set(component runtime)
+      endif()
+      if(output STREQUAL "lib/ptx2gcn/cuda")
+        set_property(TARGET ${target} PROPERTY INSTALL_RPATH $ORIGIN)
+      endif()
+      install(TARGETS ${target} LIBRARY DESTINATION ${output} COMPONENT ${component})
+    endif()
+  endforeach()
+  get_property(children DIRECTORY ${folder} PROPERTY SUBDIRECTORIES)
+  foreach(child IN LISTS children)
+    ptx2gcn_install_binaries(${child})
+  endforeach()
+endfunction()
+
+foreach(folder lib runtime tools)
+  ptx2gcn_install_binaries(${folder})
+endforeach()
+
+set(built ${PROJECT_BINARY_DIR}/lib)
+install(TARGETS ptx2gcn_rt_static ARCHIVE DESTINATION lib COMPONENT runtime)
+install(FILES include/ptx2gcn/embedded.h include/ptx2gcn/runtime.h
+  DESTINATION include/ptx2gcn COMPONENT runtime)
+install(FILES ${built}/pkgconfig/ptx2gcn_rt.pc DESTINATION lib/pkgconfig COMPONENT runtime)
+install(FILES LICENSE DESTINATION share/doc/ptx2gcn-runtime RENAME copyright COMPONENT runtime)
+
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME compiler)
+install(TARGETS ptx2gcn ptx2gcn-sim RUNTIME DESTINATION bin)
+install(FILES ${built}/ptx2gcn/sim/libptx2gcn_sim_hsa.so DESTINATION lib/ptx2gcn/sim)
+install(FILES include/ptx2gcn/compiler.h DESTINATION include/ptx2gcn)
+install(FILES ${built}/pkgconfig/ptx2gcn.pc DESTINATION lib/pkgconfig)
+install(DIRECTORY ${built}/cmake DESTINATION lib USE_SOURCE_PERMISSIONS)
+install(FILES docs/man/ptx2gcn.1 docs/man/ptx2gcn-sim.1 DESTINATION share/man/man1)
+install(FILES tools/ptx2gcn/completion.bash DESTINATION share/bash-completion/completions
+  RENAME ptx2gcn)
+install(DIRECTORY docs examples DESTINATION share/doc/ptx2gcn PATTERN man EXCLUDE)
+install(FILES LICENSE DESTINATION share/doc/ptx2gcn RENAME copyright)
+
+# One tarball with everything, and a .deb for each component.
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_SOURCE_GENERATOR "")
+set(CPACK_PACKAGE_CONTACT "The ptx2gcn project")
+set(CPACK_PACKAGE_FILE_NAME ptx2gcn-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_STRIP_FILES ON)
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_DEB_COMPONENT_INSTALL ON)
+set(CPACK_DEBIAN_COMPRESSION_TYPE zstd)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS OFF)
+set(CPACK_DEBIAN_COMPILER_PACKAGE_NAME ptx2gcn)
+set(CPACK_DEBIAN_COMPILER_PACKAGE_DEPENDS "ptx2gcn-runtime (= ${PROJECT_VERSION})")
+set(CPACK_DEBIAN_COMPILER_DESCRIPTION "The compiler, the GPU simulator and CMake support.")
+set(CPACK_DEBIAN_RUNTIME_PACKAGE_NAME ptx2gcn-runtime)
+set(CPACK_DEBIAN_RUNTIME_PACKAGE_SECTION libs)
+set(CPACK_DEBIAN_RUNTIME_DESCRIPTION
+  "The libraries that run compiled kernels. They need AMD's HIP 5.7 or later, and no LLVM.")
+include(CPack)

@@ -1,0 +1,13 @@
+cmake_minimum_required(VERSION 3.18)
+project(unmodified LANGUAGES CXX CUDA)
+set(CMAKE_CUDA_ARCHITECTURES 75-real 90a)
+set(CMAKE_CUDA_STANDARD 17)
+find_package(CUDAToolkit REQUIRED)
+
+add_executable(sorted sorted.cu)
+target_link_libraries(sorted PRIVATE CUDA::cudart)
+
+set(CMAKE_CUDA_SEPARABLE_COMPILATION ON)
+add_library(triple STATIC triple.cu)
+add_executable(separable separable.cu)
+target_link_libraries(separable PRIVATE triple)

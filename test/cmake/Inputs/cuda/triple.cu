@@ -1,0 +1,7 @@
+__device__ int calls;
+
+__device__ int triple(int x)
+{
+    atomicAdd(&calls, 1);
+    return 3 * x;
+}

@@ -1,0 +1,13 @@
+cmake_minimum_required(VERSION 3.25)
+project(app C)
+if(REPOSITORY)
+  include(FetchContent)
+  FetchContent_Declare(ptx2gcn GIT_REPOSITORY "${REPOSITORY}" GIT_TAG "${COMMIT}")
+  FetchContent_MakeAvailable(ptx2gcn)
+else()
+  find_package(ptx2gcn REQUIRED)
+endif()
+
+add_executable(app main.c)
+ptx2gcn_add_kernels(app SOURCES kernels.ptx)
+file(GENERATE OUTPUT simulate CONTENT "exec '$<TARGET_FILE:ptx2gcn::sim>' \"$@\"\n")
