@@ -10,7 +10,7 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "corpus"))
 import corpus
@@ -113,7 +113,7 @@ def report(gpu: str, results: dict[str, tuple[Figures, Figures]]) -> None:
         print(f"| {name} | {ratios[name]:.2f} |", *(f"{a} / {b} |" for a, b in pairs))
     print(
         f"\n{gpu}: {geometric_mean(ratios.values()):.3f}x the instructions by geometric mean,",
-        f"at most {max(ratios.values()):.2f}x;",
+        f"{median(ratios.values()):.2f}x by median, at most {max(ratios.values()):.2f}x;",
         f"new spills in {sum(a.spills > 0 == b.spills for a, b in results.values())} and",
         f"lower occupancy in {sum(a.occupancy < b.occupancy for a, b in results.values())}",
         f"of {len(results)} programs",
