@@ -1,4 +1,2 @@
 add_subdirectory(ptx2gcn-sim)
-if(TARGET ptx2gcn_driver)
-  add_subdirectory(ptx2gcn)
-endif()
+add_subdirectory(ptx2gcn)

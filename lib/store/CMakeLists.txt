@@ -13,6 +13,6 @@ add_custom_command(OUTPUT generator.c
 add_library(ptx2gcn_store STATIC entry.c generator.c key.c name.c source.c store.c)
 target_link_libraries(ptx2gcn_store PUBLIC ptx2gcn_format ptx2gcn_os ptx2gcn_stored)
 
-pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET GLOBAL libzstd)
 add_library(ptx2gcn_store_upkeep STATIC archive.c upkeep.c)
 target_link_libraries(ptx2gcn_store_upkeep PUBLIC ptx2gcn_store PRIVATE PkgConfig::ZSTD)
