@@ -17,7 +17,7 @@ enum { SHOWN_NAME = 100 }; /* mangled names run to thousands of characters */
 
 struct store_module {
     char *store;
-    char *name; /* the file that holds it, if any */
+    char *name;
     bool in_file;
     struct module_source source;
     struct key key;
@@ -38,7 +38,7 @@ static void refuse(const struct store_module *module, const char *what, enum ent
                "%s is %s the kernel store %s, and --no-compile forbids compiling it; run "
                "`ptx2gcn precompile -t %s` on %s",
                what, state == ENTRY_DAMAGED ? "damaged in" : "not in", module->store, target,
-               module->in_file ? "this file" : "its PTX, or run once without --no-compile");
+               module->in_file ? "that file" : "its PTX, or run once without --no-compile");
 }
 
 static char *compiler_path(void)
@@ -173,7 +173,7 @@ enum store_result store_module_open(const void *const *images, size_t count, boo
     const char *file = os_library_path(images[0]);
     opened->store = store_folder();
     opened->in_file = file;
-    opened->name = xformat("%s", file ? file : "<PTX in memory>");
+    opened->name = xformat("<PTX in %s>", file ? file : "memory");
 
     enum store_result result = STORE_OK;
     for (size_t i = 0; i < count && !result; i++)

@@ -1,0 +1,119 @@
+"""Wall time of every command, on one small kernel and on llama.cpp or PyTorch.
+
+The large store holds one kernel in --share of llama.cpp's, so that this takes about a minute. With
+--store, the repeated precompile and the store commands use one that holds all of PyTorch already.
+"""
+
+import argparse
+import itertools
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from statistics import median
+
+from common import workloads
+from common.measure import BUILD, PTX2GCN, RESULTS, ROOT, best, heading, measure, row
+
+sys.path.insert(0, str(ROOT / "test" / "driver" / "Inputs"))
+import kernels
+
+TARGET = "gfx1100"
+SIMULATOR = [BUILD / "bin" / "ptx2gcn-sim", "--gpu", TARGET, "--"]
+QUIET = {"stderr": subprocess.DEVNULL}
+fresh_names = (f"fresh{number}" for number in itertools.count())
+
+
+def seconds(*arguments, store=None, runs=3, before=()):
+    """Each run starts with an empty store, unless one is named."""
+
+    def once():
+        environment = {**os.environ, "PTX2GCN_STORE": str(store or next(fresh_names))}
+        return measure([*before, PTX2GCN, *arguments], env=environment, **QUIET).wall
+
+    return min(once() for _ in range(runs))
+
+
+def report(label, *times):
+    row(label, *("" if time is None else f"{time * 1000:,.0f}" for time in times))
+
+
+def time_files(large_ptx, library):
+    for form in ["fatbin", "hsaco", "asm", "llvm"]:
+        command = ["-t", TARGET, f"--emit={form}", "-o"]
+        report(
+            f"`--emit={form}`",
+            seconds(*command, f"small.{form}", "small.ptx"),
+            seconds(*command, f"large.{form}", large_ptx, runs=1),
+        )
+    report("`-t all`", seconds("small.ptx"), seconds(large_ptx, runs=1))
+    report("`inspect`, compiled", *(seconds("inspect", f"{size}.fatbin") for size in ["small", "large"]))
+    report("`inspect`, PTX", seconds("inspect", "small.ptx"), seconds("inspect", library))
+    report("`extract`", *(seconds("extract", "-o", "parts", path) for path in ["small.ptx", library]))
+    report("`targets`", seconds("targets"), None)
+
+
+def time_store(large_store, large_precompile):
+    stores = ["small", large_store]
+    precompiles = [["small.ptx"], large_precompile]
+    for label, runs in [("`precompile`", 1), ("`precompile`, repeated", 3)]:
+        times = [
+            seconds("precompile", "-t", TARGET, *arguments, store=store, runs=runs)
+            for store, arguments in zip(stores, precompiles, strict=True)
+        ]
+        report(label, *times)
+    for action in ["show", "verify", "prune"]:
+        report(f"`store {action}`", *(seconds("store", action, store=store) for store in stores))
+    archives = {"small": "small.kernels", large_store: "large.kernels"}
+    report("`store export`", *(seconds("store", "export", archives[s], store=s) for s in stores))
+    report("`store import`", *(seconds("store", "import", archives[store]) for store in stores))
+    report("`store merge`", *(seconds("store", "merge", store) for store in stores))
+    report("`doctor`", *(seconds("doctor", store=store, before=SIMULATOR) for store in stores))
+
+
+def time_run():
+    report("`run -- true`", seconds("run", "--", "true", runs=20), None)
+    loop = ["sh", "-c", "for i in $(seq 1000); do /bin/true; done"]
+    added = seconds("run", "--", *loop) - best(3, loop).wall
+    report("what `run` adds to 1,000 child processes", added, None)
+
+
+def time_miss(path):
+    """Through libcuda: loading a module for the first time, and a median kernel's first use."""
+    listing = json.loads(subprocess.check_output([PTX2GCN, "inspect", "--json", path]))
+    names = [kernel["name"] for kernel in listing["modules"][0]["kernels"]]
+    client = [sys.executable, Path(__file__).parent / "common" / "first_use.py", path]
+    command = [*SIMULATOR, PTX2GCN, "run", "--", *client, *names[:: max(1, len(names) // 15)]]
+    environment = {**os.environ, "PTX2GCN_STORE": next(fresh_names)}
+    runs = [json.loads(subprocess.check_output(command, env=environment, **QUIET)) for _ in range(2)]
+    return [time for run in runs for time in (run[0], median(run[1:]))]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--share", type=int, default=50)
+    parser.add_argument("--store", type=Path)
+    options = parser.parse_args()
+    library, torch_modules = workloads.library("llama"), workloads.modules("torch")
+    if options.store:
+        large = options.store.resolve(), [workloads.library("torch")]
+    else:
+        large = "large", ["--shard", f"1/{options.share}", library]
+
+    RESULTS.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=RESULTS) as folder:
+        os.chdir(folder)
+        Path("small.ptx").write_text(kernels.module(["a=1"]))
+        heading("Milliseconds", "small", "large")
+        time_files(workloads.modules("llama")[48], library)
+        time_store(*large)
+        time_run()
+        largest = max(torch_modules, key=lambda path: path.stat().st_size)
+        labels = ["module, miss", "kernel, miss", "module, hit", "kernel, hit"]
+        for label, *times in zip(labels, time_miss("small.ptx"), time_miss(largest), strict=True):
+            report(f"first use of a {label}", *times)
+
+
+main()

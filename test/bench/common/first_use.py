@@ -1,0 +1,26 @@
+"""first_use.py PTX KERNEL...: prints the seconds that libcuda takes to load the module, and then
+each kernel."""
+
+import json
+import sys
+import time
+from ctypes import CDLL, byref, c_void_p
+from pathlib import Path
+
+cuda = CDLL("libcuda.so.1")
+context, module, kernel = c_void_p(), c_void_p(), c_void_p()
+
+
+def call(function, *arguments):
+    start = time.perf_counter()
+    if function(*arguments):
+        raise SystemExit(f"error: {function.__name__} failed")
+    return time.perf_counter() - start
+
+
+call(cuda.cuInit, 0)
+call(cuda.cuDevicePrimaryCtxRetain, byref(context), 0)
+call(cuda.cuCtxSetCurrent, context)
+times = [call(cuda.cuModuleLoadData, byref(module), Path(sys.argv[1]).read_bytes())]
+times += [call(cuda.cuModuleGetFunction, byref(kernel), module, name.encode()) for name in sys.argv[2:]]
+print(json.dumps(times))
