@@ -49,9 +49,14 @@ def time_files(large_ptx, library):
             seconds(*command, f"large.{form}", large_ptx, runs=1),
         )
     report("`-t all`", seconds("small.ptx"), seconds(large_ptx, runs=1))
-    report("`inspect`, compiled", *(seconds("inspect", f"{size}.fatbin") for size in ["small", "large"]))
+    report(
+        "`inspect`, compiled",
+        *(seconds("inspect", f"{size}.fatbin") for size in ["small", "large"]),
+    )
     report("`inspect`, PTX", seconds("inspect", "small.ptx"), seconds("inspect", library))
-    report("`extract`", *(seconds("extract", "-o", "parts", path) for path in ["small.ptx", library]))
+    report(
+        "`extract`", *(seconds("extract", "-o", "parts", path) for path in ["small.ptx", library])
+    )
     report("`targets`", seconds("targets"), None)
 
 
@@ -87,7 +92,9 @@ def time_miss(path):
     client = [sys.executable, Path(__file__).parent / "common" / "first_use.py", path]
     command = [*SIMULATOR, PTX2GCN, "run", "--", *client, *names[:: max(1, len(names) // 15)]]
     environment = {**os.environ, "PTX2GCN_STORE": next(fresh_names)}
-    runs = [json.loads(subprocess.check_output(command, env=environment, **QUIET)) for _ in range(2)]
+    runs = [
+        json.loads(subprocess.check_output(command, env=environment, **QUIET)) for _ in range(2)
+    ]
     return [time for run in runs for time in (run[0], median(run[1:]))]
 
 

@@ -39,7 +39,11 @@ def table_modules():
     found = []
     for entry in csv.DictReader(TABLE.open(), delimiter="\t"):
         path = workloads.modules(entry["workload"])[int(entry["module"])]
-        if not hashlib.sha256(path.read_bytes().rstrip(b"\0")).hexdigest().startswith(entry["sha256"]):
+        if (
+            not hashlib.sha256(path.read_bytes().rstrip(b"\0"))
+            .hexdigest()
+            .startswith(entry["sha256"])
+        ):
             raise SystemExit(f"error: {path} is not the module that the table timed")
         if entry["kernels"] == entry["zluda_kernels"]:
             found.append(Module(path, float(entry["zluda_cpu_s"]), float(entry["ptxas_cpu_s"])))
@@ -52,7 +56,9 @@ def choose_modules(options):
     if not options.every and TABLE.exists():
         return table_modules()
     sample = slice(options.first, None, options.every or DEFAULT_STEP)
-    return [Module(path) for name in workloads.WORKLOADS for path in workloads.modules(name)[sample]]
+    return [
+        Module(path) for name in workloads.WORKLOADS for path in workloads.modules(name)[sample]
+    ]
 
 
 def compile_command(options, path, jobs=1):
@@ -86,7 +92,9 @@ def peers(options, modules):
         row(module, size, f"{module.ours.cpu:.2f}", f"{module.ptxas:.2f}", zluda, peak)
     print()
     print_ratio("ptxas", [(module.ptxas, module.ours.cpu) for module in modules])
-    series = {f"ptx2gcn -t {options.target}": [(module.ptxas, module.ours.cpu) for module in modules]}
+    series = {
+        f"ptx2gcn -t {options.target}": [(module.ptxas, module.ours.cpu) for module in modules]
+    }
     if scale:
         print_ratio("ZLUDA", [(module.zluda * scale, module.ours.cpu) for module in modules])
         series["ZLUDA, scaled"] = [(module.ptxas, module.zluda * scale) for module in modules]
@@ -121,16 +129,22 @@ def cliffs(options, modules):
         time_module(options, module)
         rates[str(module)] = module.ours.cpu / module.path.read_bytes().count(b";") * 1e6
     usual = median(rates.values())
-    heading(f"Slowest for {options.target}", "CPU seconds", "µs a statement", "of the median", "peak MB")
+    heading(
+        f"Slowest for {options.target}", "CPU seconds", "µs a statement", "of the median", "peak MB"
+    )
     for module in sorted(modules, key=lambda module: -rates[str(module)])[:10]:
         rate, cost = rates[str(module)], module.ours
-        row(module, f"{cost.cpu:.2f}", f"{rate:.0f}", f"{rate / usual:.1f}x", megabytes(cost.memory))
+        row(
+            module, f"{cost.cpu:.2f}", f"{rate:.0f}", f"{rate / usual:.1f}x", megabytes(cost.memory)
+        )
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*", type=Path, help="PTX files, in place of the table's")
-    parser.add_argument("--every", type=int, metavar="N", help="every Nth module, in place of the table's")
+    parser.add_argument(
+        "--every", type=int, metavar="N", help="every Nth module, in place of the table's"
+    )
     parser.add_argument("--first", type=int, default=0, help="where --every starts")
     parser.add_argument("--parts", default="peers,jobs", help=f"any of {','.join(PARTS)}")
     parser.add_argument("--target", default="gfx1100")

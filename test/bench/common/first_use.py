@@ -22,5 +22,7 @@ call(cuda.cuInit, 0)
 call(cuda.cuDevicePrimaryCtxRetain, byref(context), 0)
 call(cuda.cuCtxSetCurrent, context)
 times = [call(cuda.cuModuleLoadData, byref(module), Path(sys.argv[1]).read_bytes())]
-times += [call(cuda.cuModuleGetFunction, byref(kernel), module, name.encode()) for name in sys.argv[2:]]
+times += [
+    call(cuda.cuModuleGetFunction, byref(kernel), module, name.encode()) for name in sys.argv[2:]
+]
 print(json.dumps(times))

@@ -29,7 +29,16 @@ def library(name: str) -> Path:
     if not chosen and not (prefix / "lib" / file).exists():
         client = next(filter(shutil.which, ["micromamba", "mamba"]), "conda")
         print(f"Installing {packages[0]} into {prefix}", file=sys.stderr)
-        command = [client, "create", "-qy", "-p", prefix, "--override-channels", "-c", "conda-forge"]
+        command = [
+            client,
+            "create",
+            "-qy",
+            "-p",
+            prefix,
+            "--override-channels",
+            "-c",
+            "conda-forge",
+        ]
         environment = {**os.environ, "CONDA_OVERRIDE_CUDA": cuda}
         subprocess.run([*command, *packages], env=environment, stdout=sys.stderr, check=True)
     return prefix / "lib" / file
@@ -41,7 +50,9 @@ def modules(name: str) -> list[Path]:
         draft = folder.with_suffix(".draft")
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir(parents=True)
-        subprocess.run([PTX2GCN, "extract", "-o", draft, library(name)], stdout=sys.stderr, check=True)
+        subprocess.run(
+            [PTX2GCN, "extract", "-o", draft, library(name)], stdout=sys.stderr, check=True
+        )
         for path in list(draft.iterdir()):
             path.rename(draft / "".join(path.suffixes[-2:])[1:])
         draft.rename(folder)

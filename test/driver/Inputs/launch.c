@@ -6,7 +6,9 @@
 
 static void *cuda;
 
-#define CALL(name, parameters, ...) check(#name, ((int(*) parameters)dlsym(cuda, #name))(__VA_ARGS__)) // NOLINT(bugprone-macro-parentheses)
+#define CALL(name, parameters, ...)                       \
+    check(#name, ((int(*) parameters)dlsym(cuda, #name))( \
+                     __VA_ARGS__)) // NOLINT(bugprone-macro-parentheses)
 
 static void check(const char *name, int error)
 {
