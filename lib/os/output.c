@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/random.h>
@@ -74,21 +75,26 @@ static bool give_name(os_handle handle, const char *name)
     return !linkat(AT_FDCWD, self, AT_FDCWD, name, AT_SYMLINK_FOLLOW);
 }
 
+/* A link cannot replace a file. Signals wait, so that they leave no draft behind. */
+static bool replace_through_draft(struct os_output *output)
+{
+    char *folder = os_parent_folder(output->path);
+    output->draft = draft_name(folder);
+    free(folder);
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    bool replaced =
+        give_name(output->handle, output->draft) && !rename(output->draft, output->path);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return replaced;
+}
+
 static bool commit(struct os_output *output)
 {
-    if (output->draft) { /* NFS reports a full disk only when it flushes. */
-        if (fdatasync(output->handle))
-            return false;
-    } else if (give_name(output->handle, output->path)) {
-        return true;
-    } else { /* A link cannot replace a file. */
-        char *folder = os_parent_folder(output->path);
-        output->draft = draft_name(folder);
-        free(folder);
-        if (!give_name(output->handle, output->draft))
-            return false;
-    }
-    return !rename(output->draft, output->path);
+    if (output->draft) /* NFS reports a full disk only when it flushes. */
+        return !fdatasync(output->handle) && !rename(output->draft, output->path);
+    return give_name(output->handle, output->path) || replace_through_draft(output);
 }
 
 bool os_output_close(struct os_output *output, bool keep)

@@ -6,9 +6,9 @@
 
 static void *cuda;
 
-#define CALL(name, parameters, ...)                       \
-    check(#name, ((int(*) parameters)dlsym(cuda, #name))( \
-                     __VA_ARGS__)) // NOLINT(bugprone-macro-parentheses)
+// NOLINTBEGIN(bugprone-macro-parentheses): `types` is a parameter list.
+#define CALL(name, types, ...) check(#name, ((int(*) types)dlsym(cuda, #name))(__VA_ARGS__))
+// NOLINTEND(bugprone-macro-parentheses)
 
 static void check(const char *name, int error)
 {

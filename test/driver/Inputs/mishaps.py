@@ -27,7 +27,7 @@ def contents(folder):
 
 
 def reap_orphans():
-    """Workers come to this process when their parent dies. One that lived on would hang the test."""
+    """Workers come to this process when their parent dies. One that lives on hangs the test."""
     with suppress(ChildProcessError):
         while True:
             os.wait()
