@@ -5,11 +5,11 @@ import shutil
 import subprocess
 from pathlib import Path
 
-import setuptools  # type: ignore
-from setuptools.command.build_py import build_py  # type: ignore
+import setuptools
+from setuptools.command.build_py import build_py
 
 
-class BuildWithKernels(build_py):  # type: ignore
+class BuildWithKernels(build_py):
     def run(self) -> None:
         super().run()
         compiler = shutil.which("ptx2gcn")
@@ -22,7 +22,7 @@ class BuildWithKernels(build_py):  # type: ignore
         shutil.copy(Path(compiler).resolve().parents[1] / "lib/libptx2gcn_rt.so", package)
 
 
-class ForThisPlatform(setuptools.Distribution):  # type: ignore
+class ForThisPlatform(setuptools.Distribution):
     def has_ext_modules(self) -> bool:
         return True
 

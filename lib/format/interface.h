@@ -19,8 +19,9 @@ struct kernel_info {
 
 /* What a kernel needs from the runtime; see format/services.h. */
 enum kernel_need {
-    NEED_DATA = 1 << 0,   /* uses its module's variables */
-    NEED_FAULT = 1 << 1,  /* may trap or fail an assertion, or uses the services in another small way */
+    NEED_DATA = 1 << 0, /* uses its module's variables */
+    NEED_FAULT =
+        1 << 1, /* may trap or fail an assertion, or uses the services in another small way */
     NEED_PRINTF = 1 << 2, /* may print */
     NEED_HEAP = 1 << 3,   /* may call malloc or free */
 };

@@ -54,7 +54,9 @@ class Linked:
         for name in ["helper", "kernel"]:
             start, size = self.symbols[name]
             limits = [f"--start-address={start}", f"--stop-address={start + size}"]
-            lines += re.findall(r"\t(.*?) *// (\w+):", run("llvm-objdump", "-d", *limits, self.path))
+            lines += re.findall(
+                r"\t(.*?) *// (\w+):", run("llvm-objdump", "-d", *limits, self.path)
+            )
         result, base, low = [], None, None
         for text, address in lines:
             if text.startswith("s_getpc_b64"):
@@ -72,7 +74,9 @@ class Linked:
         return result
 
     def relocations(self):
-        entries = [r["Relocation"] for section in self.elf["Relocations"] for r in section["Relocs"]]
+        entries = [
+            r["Relocation"] for section in self.elf["Relocations"] for r in section["Relocs"]
+        ]
         named = [(self.name(r["Offset"]), r["Type"], self.name(r["Addend"])) for r in entries]
         return sorted((entry for entry in named if entry[0]), key=str)
 
