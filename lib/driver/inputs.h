@@ -15,7 +15,7 @@ struct module {
     struct module_source source; /* has no parts once it is linked into an earlier module */
     struct span mapping;         /* of its file, if that is mapped */
     size_t scope;                /* only modules of one scope are linked with each other */
-    bool relocatable;            /* from nvcc -rdc, and not yet linked with the others that are */
+    bool relocatable;            /* from nvcc -rdc */
 };
 
 /* Zeroed, it is empty. */

@@ -81,7 +81,17 @@ static void absorb(struct module *group, struct module *member)
     vec_each (part, &member->source.parts)
         source_add(&group->source, *part);
     member->source.parts.count = 0;
-    member->relocatable = group->relocatable = false;
+}
+
+void linkage_join_relocatable(struct inputs *inputs)
+{
+    struct module *first = NULL;
+    vec_each (module, &inputs->modules) {
+        if (module->relocatable && first && first->scope == module->scope)
+            absorb(first, module);
+        else if (module->relocatable)
+            first = module;
+    }
 }
 
 void linkage_join(struct inputs *inputs, bool *pending)
@@ -90,14 +100,10 @@ void linkage_join(struct inputs *inputs, bool *pending)
     size_t count = inputs->modules.count, *groups = xcalloc(count, sizeof *groups);
     symbol_list defined = {0}, lacking = {0};
     bool needed = false;
-    for (size_t i = 0, relocatable = count; i < count; i++) {
+    for (size_t i = 0; i < count; i++) {
         groups[i] = i;
-        if (!i || modules[i].scope != modules[i - 1].scope) {
+        if (!i || modules[i].scope != modules[i - 1].scope)
             needed = scope_is_pending(inputs, pending, i);
-            relocatable = count;
-        }
-        if (needed && modules[i].relocatable)
-            groups[i] = relocatable = relocatable < i ? relocatable : i;
         if (needed)
             read_symbols(inputs, i, &defined, &lacking);
     }

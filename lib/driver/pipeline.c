@@ -216,7 +216,7 @@ static void load_module(struct pipeline *p, size_t number)
     p->live_bytes += module_size(work->module);
     bool parsed = parsed_open(&work->parsed, work->module, &work->diag);
     p->pending[number] = parsed && p->may_defer && shares_scope(p->inputs, number) &&
-                         (work->module->relocatable || ptx_unresolved(work->parsed.ptx, 0));
+                         ptx_unresolved(work->parsed.ptx, 0);
     if (p->pending[number]) {
         p->total_bytes -= (double)module_size(work->module);
         free_work(p, work);
@@ -303,7 +303,8 @@ bool pipeline_run(struct inputs *inputs, const struct pipeline_options *options,
     memset(p.pending, true, count);
     pool_open(&p.pool, options->jobs ? options->jobs : os_processor_count());
 
-    /* Modules that lack a symbol are rare, so they are set aside rather than looked for. */
+    linkage_join_relocatable(inputs);
+    /* Other modules that lack a symbol are rare, so they are set aside rather than looked for. */
     compile_pending(&p);
     if (!p.stopped)
         linkage_join(inputs, p.pending);

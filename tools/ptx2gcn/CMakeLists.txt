@@ -7,6 +7,8 @@ target_link_libraries(ptx2gcn PRIVATE ptx2gcn_driver PkgConfig::CJSON)
 # relocating.
 set_target_properties(ptx2gcn PROPERTIES POSITION_INDEPENDENT_CODE OFF LINKER_LANGUAGE CXX)
 target_link_options(ptx2gcn PRIVATE -no-pie LINKER:--gc-sections LINKER:--as-needed)
+# `doctor` opens HIP, which may bring a newer libstdc++ than the system's.
+target_link_options(ptx2gcn PRIVATE -static-libstdc++ -static-libgcc)
 
 # Loaded into every process under `ptx2gcn run`, so it does without even the C library.
 add_library(ptx2gcn-redirect MODULE redirect.c)
