@@ -39,3 +39,8 @@ set_target_properties(ptx2gcn_rt_static PROPERTIES OUTPUT_NAME ptx2gcn_rt LINKER
 include(exports.cmake)
 add_subdirectory(cuda)
 add_subdirectory(cudart)
+
+include(replace.cmake)
+add_subdirectory(blas)
+add_subdirectory(closed)
+add_subdirectory(nvrtc)

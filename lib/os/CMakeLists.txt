@@ -7,5 +7,7 @@ add_library(ptx2gcn_os STATIC
   library.c
   output.c
   process.c
+  rebind.c
+  request.c
   worker.c)
 target_link_libraries(ptx2gcn_os PUBLIC ptx2gcn_support Threads::Threads ${CMAKE_DL_LIBS})

@@ -18,6 +18,7 @@ add_library(ptx2gcn_cuda SHARED
   module.c
   pointer.c
   pool.c
+  pytorch.c
   registry.c
   stream.c
   texture.c

@@ -3,6 +3,7 @@
  * lists. */
 #include "cuda/image.h"
 #include "cuda/library.h"
+#include "cuda/pytorch.h"
 
 #include <stdio.h>
 
@@ -59,6 +60,7 @@ void registry_remove(CUlibrary library)
 
 CUlibrary ptx2gcn_cuda_register(const void *image)
 {
+    pytorch_adapt();
     return registry_add(image, true);
 }
 

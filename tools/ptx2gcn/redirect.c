@@ -3,6 +3,8 @@
  * LD_PRELOAD would load every version of every library into every child process. */
 #include "redirect.h"
 
+#include "os/request.h"
+
 #include <link.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -11,6 +13,9 @@
 
 /* NUL-terminated paths, then an empty one. A copy, since programs overwrite their environment. */
 static char replacements[REDIRECT_MAX_BYTES + 1];
+
+/* The first request that was answered with the wrapper. */
+static struct os_request wrapped;
 
 /* What follows `prefix` in `text`, or NULL. */
 static const char *after(const char *text, const char *prefix)
@@ -74,6 +79,16 @@ static bool is_ours(const struct link_map *library)
     return false;
 }
 
+static const char *answer(const char *path, const char *name, void *requester)
+{
+    if (!wrapped.requester && after(file_name(path), OS_REQUEST_WRAPPER)) {
+        wrapped.requester = requester;
+        for (size_t i = 0; name[i] && i < sizeof wrapped.name - 1; i++)
+            wrapped.name[i] = name[i];
+    }
+    return path;
+}
+
 EXPORT unsigned la_version(unsigned version)
 {
     return version < LAV_CURRENT ? version : LAV_CURRENT;
@@ -86,6 +101,22 @@ EXPORT char *la_objsearch(const char *name, uintptr_t *requester, unsigned stage
         return (char *)name;
     for (const char *path = replacements; *path; path = end_of(path) + 1)
         if (stands_for(file_name(path), file_name(name)))
-            return (char *)path;
+            return (char *)answer(path, name, (void *)*requester);
     return (char *)name;
+}
+
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+EXPORT unsigned la_objopen(struct link_map *library, Lmid_t space, uintptr_t *cookie)
+{
+    (void)space, (void)cookie;
+    bool wrapper = is_ours(library) && after(file_name(library->l_name), OS_REQUEST_WRAPPER);
+    return wrapper ? LA_FLG_BINDFROM | LA_FLG_BINDTO : 0;
+}
+
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+EXPORT uintptr_t la_symbind64(Elf64_Sym *symbol, unsigned index, uintptr_t *from, uintptr_t *to,
+                              unsigned *flags, const char *name)
+{
+    (void)index, (void)from, (void)to, (void)flags;
+    return after(name, OS_REQUEST_SYMBOL) ? (uintptr_t)&wrapped : symbol->st_value;
 }

@@ -1,0 +1,17 @@
+/* Changing what a loaded library calls. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct os_binding {
+    const char *symbol;
+    void *function;
+};
+
+/* Whether a library whose file name starts with `prefix` is loaded. Safe in a constructor. */
+bool os_library_loaded(const char *prefix);
+
+/* Makes all such libraries call these functions where they call those symbols through the loader.
+ */
+void os_rebind(const char *prefix, const struct os_binding *bindings, size_t count);

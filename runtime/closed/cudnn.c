@@ -1,0 +1,28 @@
+#include "closed/closed.h"
+
+#include <stdio.h>
+
+const struct closed_library closed_library = {"cuDNN", LIBRARY_MAJOR == 8 ? 9 : 3000};
+
+EXPORT const char *cudnnGetErrorString(int status)
+{
+    return closed_status_text(status);
+}
+
+EXPORT void cudnnGetLastErrorString(char *text, size_t size)
+{
+    snprintf(text, size, "%s", closed_status_text(closed_library.not_supported));
+}
+
+/* The last possible release of this series: PyTorch refuses one older than it was built with, even
+ * when it only prints the version. */
+EXPORT size_t cudnnGetVersion(void)
+{
+    return LIBRARY_MAJOR == 8 ? 8999 : 99999;
+}
+
+/* No runtime is linked in, and no device is supported. */
+EXPORT size_t cudnnGetCudartVersion(void)
+{
+    return 0;
+}

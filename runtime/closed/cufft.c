@@ -1,0 +1,3 @@
+#include "closed/closed.h"
+
+const struct closed_library closed_library = {"cuFFT", 16};
