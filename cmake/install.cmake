@@ -34,6 +34,7 @@ set(built ${PROJECT_BINARY_DIR}/lib)
 install(TARGETS ptx2gcn_rt_static ARCHIVE DESTINATION lib COMPONENT runtime)
 install(FILES include/ptx2gcn/embedded.h include/ptx2gcn/runtime.h
   DESTINATION include/ptx2gcn COMPONENT runtime)
+install(FILES ${built}/ptx2gcn/blas.ptx DESTINATION lib/ptx2gcn COMPONENT runtime)
 install(FILES ${built}/pkgconfig/ptx2gcn_rt.pc DESTINATION lib/pkgconfig COMPONENT runtime)
 install(FILES LICENSE DESTINATION share/doc/ptx2gcn-runtime RENAME copyright COMPONENT runtime)
 

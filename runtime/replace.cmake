@@ -44,4 +44,6 @@ function(ptx2gcn_replace_library name)
   add_custom_command(TARGET ${target} POST_BUILD VERBATIM
     COMMAND ${CMAKE_COMMAND} -E create_symlink $<TARGET_FILE_NAME:${target}>
             $<TARGET_FILE_DIR:${target}>/lib${name}.so)
+  install(FILES $<TARGET_FILE_DIR:${target}>/lib${name}.so DESTINATION lib/ptx2gcn/cuda
+          COMPONENT runtime)
 endfunction()

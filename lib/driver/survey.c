@@ -1,5 +1,6 @@
 #include "driver/survey.h"
 
+#include "format/elf_file.h"
 #include "os/folder.h"
 #include "store/upkeep.h"
 
@@ -87,6 +88,19 @@ static void take_errors(struct survey *survey, struct diag *diag)
     buffer_free(&diag->text);
 }
 
+static bool links_blas(struct span bytes)
+{
+    struct elf_file file;
+    if (!elf_open(&file, bytes))
+        return false;
+    for (size_t i = 0; i < file.section_count; i++) {
+        struct elf_section section = elf_section(&file, i);
+        if (section.bytes.data && !strcmp(section.name, ".dynstr"))
+            return memmem(section.bytes.data, section.bytes.size, "libcublas", strlen("libcublas"));
+    }
+    return false;
+}
+
 /* A file that must hold PTX is judged as a named input. */
 static void add_file(struct survey *survey, const char *path, bool must_hold_ptx)
 {
@@ -95,6 +109,7 @@ static void add_file(struct survey *survey, const char *path, bool must_hold_ptx
     struct scan scan = {0};
     if (input_open(&file, path, &diag)) {
         const char *name = input_name(path);
+        survey->uses_blas |= links_blas(file.bytes);
         if (!(must_hold_ptx ? scan_input : scan_file)(file.bytes, name, &scan, &diag))
             scan.modules.count = scan.machine_only = 0;
         if (scan.machine_only && scan.kind != SCAN_CUBIN)
@@ -110,6 +125,8 @@ static void add_file(struct survey *survey, const char *path, bool must_hold_ptx
 static bool skip_closed(struct survey *survey, const char *path)
 {
     bool closed = leads_to_closed_library(path);
+    /* The application may open it at run time. */
+    survey->uses_blas |= !fnmatch("libcublas.so*", os_file_name(path), 0);
     if (closed)
         buffer_printf(&survey->closed, " %s", os_file_name(path));
     return closed;

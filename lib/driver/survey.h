@@ -8,6 +8,7 @@ struct survey {
     struct inputs inputs;
     struct buffer without_ptx, unreadable, closed;
     struct diag diag;
+    bool uses_blas; /* so that the application also needs the kernels of our cuBLAS */
 };
 
 /* Adds a file, or all files below a folder. Nothing that is read is ever executed. */

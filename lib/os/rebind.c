@@ -14,7 +14,8 @@ struct search {
 static int is_wanted(struct dl_phdr_info *library, size_t size, void *search)
 {
     (void)size;
-    const char *slash = strrchr(library->dlpi_name, '/'), *prefix = ((struct search *)search)->prefix;
+    const char *slash = strrchr(library->dlpi_name, '/'),
+               *prefix = ((struct search *)search)->prefix;
     return slash && !strncmp(slash + 1, prefix, strlen(prefix));
 }
 
@@ -47,8 +48,8 @@ static void write_slot(const struct dl_phdr_info *library, Elf64_Addr offset, vo
 {
     const Elf64_Phdr *relro = find_segment(library, PT_GNU_RELRO);
     uintptr_t page_size = sysconf(_SC_PAGESIZE), slot = library->dlpi_addr + offset;
-    bool protected =
-        relro && offset >= relro->p_vaddr && offset < ((relro->p_vaddr + relro->p_memsz) & -page_size);
+    bool protected = relro && offset >= relro->p_vaddr &&
+                     offset < ((relro->p_vaddr + relro->p_memsz) & -page_size);
     void *page = (void *)(slot & -page_size);
     if (protected && mprotect(page, page_size, PROT_READ | PROT_WRITE))
         return;

@@ -78,7 +78,8 @@ int product_check_types(const struct product *product, int compute_type, enum el
     bool known = element_size(in) && in != ELEMENT_I32 && in == product->b.type;
     enum element sum = known ? element_sum(in) : in;
     if (known && can_hold(*scale, sum) && can_hold(product->c.type, sum) &&
-        can_hold(product->d.type, sum) && (!product->bias.data || can_hold(product->bias.type, sum)))
+        can_hold(product->d.type, sum) &&
+        (!product->bias.data || can_hold(product->bias.type, sum)))
         return 0;
     return BLAS_LACKS("a matrix product with this combination of types");
 }

@@ -75,10 +75,9 @@ EXPORT int cublasSetMatrixAsync(int rows, int count, int size, const void *from,
         .Height = count,
     };
     bool adjacent = rows == from_leading && rows == to_leading;
-    return ptx2gcn_cuda_activate() ||
-                   (adjacent ? cuMemcpyAsync(copy.dstDevice, copy.srcDevice,
-                                             copy.WidthInBytes * count, stream)
-                             : cuMemcpy2DAsync_v2(&copy, stream))
+    return ptx2gcn_cuda_activate() || (adjacent ? cuMemcpyAsync(copy.dstDevice, copy.srcDevice,
+                                                                copy.WidthInBytes * count, stream)
+                                                : cuMemcpy2DAsync_v2(&copy, stream))
                ? CUBLAS_STATUS_MAPPING_ERROR
                : 0;
 }

@@ -87,15 +87,19 @@ static int describe(const struct matmul *matmul, const struct layout *const layo
     TRY(read_epilogue(matmul, product));
     enum element scale;
     TRY(product_check_types(product, matmul->compute_type, &scale));
-    if (!element_size(matmul->scale_type) || element_sum(matmul->scale_type) != element_sum(scale) ||
-        matmul->scale_type == ELEMENT_I8)
+    if (!element_size(matmul->scale_type) ||
+        element_sum(matmul->scale_type) != element_sum(scale) || matmul->scale_type == ELEMENT_I8)
         return BLAS_LACKS("this scale type in cublasLtMatmul");
     return (unsigned)matmul->pointer_mode > 1 ? BLAS_LACKS("a vector as alpha in cublasLtMatmul")
                                               : 0;
 }
 
 #define LAYOUT(name) const struct layout *name##_layout
-#define LAYOUTS (const struct layout *const[]){a_layout, b_layout, c_layout, d_layout}
+#define LAYOUTS                                \
+    (const struct layout *const[])             \
+    {                                          \
+        a_layout, b_layout, c_layout, d_layout \
+    }
 
 EXPORT int cublasLtMatmul(const void *handle, const struct matmul *matmul, const void *alpha,
                           const void *a, LAYOUT(a), const void *b, LAYOUT(b), const void *beta,

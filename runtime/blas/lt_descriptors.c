@@ -15,8 +15,9 @@ struct field {
 
 /* Each table is indexed by the header's attribute numbers. */
 static const struct field LAYOUT_FIELDS[] = {
-    FIELD(layout, type),       FIELD(layout, order),           FIELD(layout, rows),
-    FIELD(layout, columns),    FIELD(layout, leading),         FIELD(layout, batch_count),
+    FIELD(layout, type),       FIELD(layout, order),
+    FIELD(layout, rows),       FIELD(layout, columns),
+    FIELD(layout, leading),    FIELD(layout, batch_count),
     FIELD(layout, batch_step), [8] = FIELD(layout, batch_mode),
 };
 
@@ -79,23 +80,22 @@ static int get_field(const char *descriptor, struct field field, void *value, si
     if ((unsigned)(attribute) >= COUNT_OF(fields) || !(fields)[attribute].size) \
     return lacks_attribute(__func__, attribute, &said)
 
-#define DESCRIPTOR(name, fields)                                                               \
-    EXPORT int name##SetAttribute(void *descriptor, int attribute, const void *value,          \
-                                  size_t size)                                                 \
-    {                                                                                          \
-        REQUIRE_FIELD(fields, attribute);                                                      \
-        return set_field(descriptor, (fields)[attribute], value, size);                        \
-    }                                                                                          \
-    EXPORT int name##GetAttribute(const void *descriptor, int attribute, void *value,          \
-                                  size_t size, size_t *written)                                \
-    {                                                                                          \
-        REQUIRE_FIELD(fields, attribute);                                                      \
-        return get_field(descriptor, (fields)[attribute], value, size, written);               \
-    }                                                                                          \
-    EXPORT int name##Destroy(void *descriptor)                                                 \
-    {                                                                                          \
-        free(descriptor);                                                                      \
-        return 0;                                                                              \
+#define DESCRIPTOR(name, fields)                                                                   \
+    EXPORT int name##SetAttribute(void *descriptor, int attribute, const void *value, size_t size) \
+    {                                                                                              \
+        REQUIRE_FIELD(fields, attribute);                                                          \
+        return set_field(descriptor, (fields)[attribute], value, size);                            \
+    }                                                                                              \
+    EXPORT int name##GetAttribute(const void *descriptor, int attribute, void *value, size_t size, \
+                                  size_t *written)                                                 \
+    {                                                                                              \
+        REQUIRE_FIELD(fields, attribute);                                                          \
+        return get_field(descriptor, (fields)[attribute], value, size, written);                   \
+    }                                                                                              \
+    EXPORT int name##Destroy(void *descriptor)                                                     \
+    {                                                                                              \
+        free(descriptor);                                                                          \
+        return 0;                                                                                  \
     }
 
 DESCRIPTOR(cublasLtMatrixLayout, LAYOUT_FIELDS)

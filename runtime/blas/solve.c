@@ -130,8 +130,8 @@ static int report(int *info, int status)
                                             int sides, const void *a, int lda, int *swaps,         \
                                             void *b, int ldb, int *info, int count)                \
     {                                                                                              \
-        struct factors lu = {listed(a, type, lda), listed(b, type, ldb), swaps, NULL, n, n, sides, \
-                             false};                                                               \
+        struct factors lu = {                                                                      \
+            listed(a, type, lda), listed(b, type, ldb), swaps, NULL, n, n, sides, false};          \
         return report(info, getrs(handle, operation, lu, count));                                  \
     }                                                                                              \
     EXPORT int cublas##letter##geqrfBatched(cublasHandle_t handle, int m, int n, void *a, int lda, \
@@ -144,8 +144,8 @@ static int report(int *info, int status)
                                            int sides, void *a, int lda, void *b, int ldb,          \
                                            int *info, int *infos, int count)                       \
     {                                                                                              \
-        struct factors qr = {listed(a, type, lda), listed(b, type, ldb), NULL, infos, m, n, sides, \
-                             false};                                                               \
+        struct factors qr = {                                                                      \
+            listed(a, type, lda), listed(b, type, ldb), NULL, infos, m, n, sides, false};          \
         return report(info, gels(handle, operation, qr, count));                                   \
     }
 

@@ -88,63 +88,62 @@ static int geam(cublasHandle_t handle, int a_operation, int b_operation, const v
 
 #define VECTOR(name) const void *name, int name##_step
 
-#define GENERAL(letter, type)                                                                     \
-    EXPORT int cublas##letter##gemv_v2(cublasHandle_t handle, int operation, int m, int n,        \
-                                       const void *alpha, const void *a, int lda, VECTOR(x),      \
-                                       const void *beta, void *y, int y_step)                     \
-    {                                                                                             \
-        return gemv(handle, operation, m, n, alpha, columns(a, type, lda), x, x_step, beta, y,    \
-                    y_step);                                                                      \
-    }                                                                                             \
-    EXPORT int cublas##letter##axpy_v2(cublasHandle_t handle, int n, const void *alpha,           \
-                                       VECTOR(x), VECTOR(y))                                      \
-    {                                                                                             \
-        REQUIRE(alpha);                                                                           \
-        return update(handle, n, alpha, vector(x, type, n, x_step), 1,                            \
-                      vector(y, type, n, y_step));                                                \
-    }                                                                                             \
-    EXPORT int cublas##letter##copy_v2(cublasHandle_t handle, int n, VECTOR(x), VECTOR(y))        \
-    {                                                                                             \
+#define GENERAL(letter, type)                                                                      \
+    EXPORT int cublas##letter##gemv_v2(cublasHandle_t handle, int operation, int m, int n,         \
+                                       const void *alpha, const void *a, int lda, VECTOR(x),       \
+                                       const void *beta, void *y, int y_step)                      \
+    {                                                                                              \
+        return gemv(handle, operation, m, n, alpha, columns(a, type, lda), x, x_step, beta, y,     \
+                    y_step);                                                                       \
+    }                                                                                              \
+    EXPORT int cublas##letter##axpy_v2(cublasHandle_t handle, int n, const void *alpha, VECTOR(x), \
+                                       VECTOR(y))                                                  \
+    {                                                                                              \
+        REQUIRE(alpha);                                                                            \
+        return update(handle, n, alpha, vector(x, type, n, x_step), 1,                             \
+                      vector(y, type, n, y_step));                                                 \
+    }                                                                                              \
+    EXPORT int cublas##letter##copy_v2(cublasHandle_t handle, int n, VECTOR(x), VECTOR(y))         \
+    {                                                                                              \
         return update(handle, n, NULL, vector(x, type, n, x_step), 0, vector(y, type, n, y_step)); \
-    }                                                                                             \
+    }                                                                                              \
     EXPORT int cublas##letter##scal_v2(cublasHandle_t handle, int n, const void *alpha, VECTOR(x)) \
-    {                                                                                             \
-        REQUIRE(alpha);                                                                           \
-        struct matrix both = vector(x, type, n, x_step);                                          \
-        return update(handle, x_step > 0 ? n : 0, alpha, both, 0, both);                          \
-    }                                                                                             \
-    EXPORT int cublas##letter##geam(cublasHandle_t handle, int a_op, int b_op, int m, int n,      \
-                                    const void *alpha, const void *a, int lda, const void *beta,  \
-                                    const void *b, int ldb, void *c, int ldc)                     \
-    {                                                                                             \
-        return geam(handle, a_op, b_op, alpha, beta,                                              \
-                    (struct product){columns(a, type, lda), .c = columns(b, type, ldb),           \
-                                     .d = columns(c, type, ldc), .m = m, .n = n});                \
+    {                                                                                              \
+        REQUIRE(alpha);                                                                            \
+        struct matrix both = vector(x, type, n, x_step);                                           \
+        return update(handle, x_step > 0 ? n : 0, alpha, both, 0, both);                           \
+    }                                                                                              \
+    EXPORT int cublas##letter##geam(cublasHandle_t handle, int a_op, int b_op, int m, int n,       \
+                                    const void *alpha, const void *a, int lda, const void *beta,   \
+                                    const void *b, int ldb, void *c, int ldc)                      \
+    {                                                                                              \
+        return geam(handle, a_op, b_op, alpha, beta,                                               \
+                    (struct product){columns(a, type, lda), .c = columns(b, type, ldb),            \
+                                     .d = columns(c, type, ldc), .m = m, .n = n});                 \
     }
 
 /* The complex forms end in "u" or, if they conjugate one vector, in "c". */
-#define TWO_VECTORS(letter, ending, type, operation)                                            \
-    EXPORT int cublas##letter##dot##ending(cublasHandle_t handle, int n, VECTOR(x), VECTOR(y),  \
-                                           void *result)                                        \
-    {                                                                                           \
-        return dot(handle, n, vector(x, type, n, x_step), operation, vector(y, type, n, y_step), \
-                   result, type, type);                                                         \
-    }                                                                                           \
-    EXPORT int cublas##letter##ger##ending(cublasHandle_t handle, int m, int n,                 \
-                                           const void *alpha, VECTOR(x), VECTOR(y), void *a,    \
-                                           int lda)                                             \
-    {                                                                                           \
-        return ger(handle, m, n, alpha, vector(x, type, m, x_step), vector(y, type, n, y_step), \
-                   operation, columns(a, type, lda));                                           \
+#define TWO_VECTORS(letter, ending, type, operation)                                               \
+    EXPORT int cublas##letter##dot##ending(cublasHandle_t handle, int n, VECTOR(x), VECTOR(y),     \
+                                           void *result)                                           \
+    {                                                                                              \
+        return dot(handle, n, vector(x, type, n, x_step), operation, vector(y, type, n, y_step),   \
+                   result, type, type);                                                            \
+    }                                                                                              \
+    EXPORT int cublas##letter##ger##ending(cublasHandle_t handle, int m, int n, const void *alpha, \
+                                           VECTOR(x), VECTOR(y), void *a, int lda)                 \
+    {                                                                                              \
+        return ger(handle, m, n, alpha, vector(x, type, m, x_step), vector(y, type, n, y_step),    \
+                   operation, columns(a, type, lda));                                              \
     }
 
-#define MIXED_DOT(name, operation)                                                               \
-    EXPORT int name(cublasHandle_t handle, int n, const void *x, int x_type, int x_step,         \
-                    const void *y, int y_type, int y_step, void *result, int result_type,        \
-                    int compute_type)                                                            \
-    {                                                                                            \
-        return dot(handle, n, vector(x, x_type, n, x_step), operation,                           \
-                   vector(y, y_type, n, y_step), result, result_type, compute_type);             \
+#define MIXED_DOT(name, operation)                                                        \
+    EXPORT int name(cublasHandle_t handle, int n, const void *x, int x_type, int x_step,  \
+                    const void *y, int y_type, int y_step, void *result, int result_type, \
+                    int compute_type)                                                     \
+    {                                                                                     \
+        return dot(handle, n, vector(x, x_type, n, x_step), operation,                    \
+                   vector(y, y_type, n, y_step), result, result_type, compute_type);      \
     }
 
 EACH_BLAS_TYPE(GENERAL)

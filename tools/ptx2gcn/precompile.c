@@ -114,6 +114,11 @@ static int fill_store(struct request *request, char **paths)
         survey_used(&survey, options->store);
     for (; *paths; paths++)
         survey_path(&survey, *paths);
+    if (survey.uses_blas) {
+        char *blas = installed_path("lib/ptx2gcn/blas.ptx");
+        survey_path(&survey, blas);
+        free(blas);
+    }
     struct precompile_tally tally = {0};
     struct diag diag = {0};
     bool complete = precompile(&survey.inputs, options, &tally, &diag);

@@ -67,7 +67,8 @@ DEVICE T reduce(T value, int member, int count, int step, Combine combine)
     SHARED T values[BLOCK_THREADS];
     __syncthreads();
     values[THREAD] = value;
-    ROLLED for (int half = count / 2; half; half /= 2) {
+    ROLLED for (int half = count / 2; half; half /= 2)
+    {
         __syncthreads();
         if (member < half)
             values[THREAD] = value = combine(value, values[THREAD + half * step]);

@@ -42,12 +42,11 @@ template <class In, class Sum, int COUNT> struct carrier {
     __attribute__((device)) void fetch(int terms_left)
     {
         if (whole && terms_left >= TILE_SIDE) {
-            UNROLLED for (int i = 0; i < COUNT; i++)
-                held[i] = next[i * TILE_SIDE * line_step];
+            UNROLLED for (int i = 0; i < COUNT; i++) held[i] = next[i * TILE_SIDE * line_step];
         } else {
             int lines = term < terms_left ? lines_left : 0;
-            UNROLLED for (int i = 0; i < COUNT; i++)
-                held[i] = i * TILE_SIDE < lines ? next[i * TILE_SIDE * line_step] : In(0);
+            UNROLLED for (int i = 0; i < COUNT; i++) held[i] =
+                i * TILE_SIDE < lines ? next[i * TILE_SIDE * line_step] : In(0);
         }
         next += TILE_SIDE * term_step;
     }
@@ -60,8 +59,8 @@ template <class In, class Sum, int COUNT> struct carrier {
 
     __attribute__((device)) void deliver(tile &to) const
     {
-        UNROLLED for (int i = 0; i < COUNT; i++)
-            to[term][place(line, i)] = conjugate((Sum)held[i], conjugated);
+        UNROLLED for (int i = 0; i < COUNT; i++) to[term][place(line, i)] =
+            conjugate((Sum)held[i], conjugated);
     }
 };
 
@@ -82,7 +81,8 @@ template <class In, class Sum, int SIDE> DEVICE void multiply_tiles(const produc
         carrier b(p.b, p.b.column_step, p.b.row_step, left, p.n, terms.first);
         a.fetch(terms.count);
         b.fetch(terms.count);
-        ROLLED for (int remaining = terms.count; remaining > 0;) {
+        ROLLED for (int remaining = terms.count; remaining > 0;)
+        {
             __syncthreads();
             a.deliver(a_tile);
             b.deliver(b_tile);
@@ -93,20 +93,19 @@ template <class In, class Sum, int SIDE> DEVICE void multiply_tiles(const produc
                 b.fetch(remaining);
             }
             _Pragma("unroll 4") for (int term = 0; term < TILE_SIDE; term++)
-                UNROLLED for (int j = 0; j < COUNT; j++)
-                    UNROLLED for (int i = 0; i < COUNT; i++)
-                        sums[j][i] += a_tile[term][carrier::place(row, i)] *
-                                      b_tile[term][carrier::place(column, j)];
+                UNROLLED for (int j = 0; j < COUNT; j++) UNROLLED for (int i = 0; i < COUNT; i++)
+                    sums[j][i] +=
+                a_tile[term][carrier::place(row, i)] * b_tile[term][carrier::place(column, j)];
         }
     }
 
     /* Shifting the sums keeps them in registers without unrolling this long loop. */
     Sum beta = value_of<Sum>(p.beta);
-    ROLLED for (int done = 0; done < SIDE && left + done < p.n; done += TILE_SIDE) {
+    ROLLED for (int done = 0; done < SIDE && left + done < p.n; done += TILE_SIDE)
+    {
         write_results<TILE_SIDE>(p, sums[0], alpha, beta, top + row, left + column + done);
-        UNROLLED for (int j = 1; j < COUNT; j++)
-            UNROLLED for (int i = 0; i < COUNT; i++)
-                sums[j - 1][i] = sums[j][i];
+        UNROLLED for (int j = 1; j < COUNT; j++) UNROLLED for (int i = 0; i < COUNT; i++)
+            sums[j - 1][i] = sums[j][i];
     }
 }
 
@@ -122,7 +121,8 @@ template <class In, class Sum> DEVICE void multiply_vector(const product &p)
     if (row < p.m && member < terms.count) {
         const GLOBAL In *a = &view_of<In>(p.a)(row, terms.first + member);
         const GLOBAL In *b = &view_of<In>(p.b)(terms.first + member, 0);
-        _Pragma("unroll 4") for (int left = (terms.count - member - 1U) / p.sharers + 1; left--;) {
+        _Pragma("unroll 4") for (int left = (terms.count - member - 1U) / p.sharers + 1; left--;)
+        {
             sum[0] += conjugate((Sum)*a, p.a.conjugate) * conjugate((Sum)*b, p.b.conjugate);
             a += p.sharers * p.a.column_step;
             b += p.sharers * p.b.row_step;
@@ -142,7 +142,8 @@ template <class Sum> DEVICE void combine(const product &p)
         return;
     int column = index / p.m, row = index % p.m;
     Sum alpha = value_of<Sum>(p.alpha), sum[1] = {};
-    ROLLED for (int i = 0; alpha != 0 && i < p.k; i++) {
+    ROLLED for (int i = 0; alpha != 0 && i < p.k; i++)
+    {
         Sum term = (&view_of<Sum>(p.a)(row, column))[i * p.b.batch_step];
         sum[0] += conjugate(term, p.a.conjugate);
     }

@@ -12,7 +12,7 @@ template <class Sum> DEVICE bool is_narrow(element type)
 template <class Sum> DEVICE Sum widen(uint16_t bits, element type)
 {
     if (type == ELEMENT_F16)
-        return (f32)__builtin_bit_cast(f16, bits);
+        return (f32) __builtin_bit_cast(f16, bits);
     return __builtin_bit_cast(f32, (uint32_t)bits << 16);
 }
 
@@ -76,12 +76,9 @@ DEVICE void write_results(const product &p, Sum (&sums)[COUNT], Sum alpha, Sum b
 {
     int rows = column < p.n ? p.m - row : 0;
     auto each = [&](auto action) {
-        UNROLLED for (int i = 0; i < COUNT; i++)
-            if (i * STEP < rows)
-                action(sums[i], i * STEP);
+        UNROLLED for (int i = 0; i < COUNT; i++) if (i * STEP < rows) action(sums[i], i * STEP);
     };
-    UNROLLED for (Sum &sum : sums)
-        sum *= alpha;
+    UNROLLED for (Sum &sum : sums) sum *= alpha;
     if (beta != 0) {
         cursor<Sum> c(p.c, row, column);
         each([&](Sum &sum, int at) { sum += beta * conjugate(c.load(at), p.c.conjugate); });
@@ -92,12 +89,10 @@ DEVICE void write_results(const product &p, Sum (&sums)[COUNT], Sum alpha, Sum b
     }
     if constexpr (!is_complex<Sum>)
         if (p.activation == ACTIVATION_RELU)
-            UNROLLED for (Sum &sum : sums)
-                sum = sum < 0 ? 0 : sum;
+            UNROLLED for (Sum &sum : sums) sum = sum < 0 ? 0 : sum;
     if constexpr (__is_same(Sum, f32))
         if (p.activation == ACTIVATION_GELU)
-            UNROLLED for (Sum &sum : sums)
-                sum = gelu(sum);
+            UNROLLED for (Sum &sum : sums) sum = gelu(sum);
     cursor<Sum> d(p.d, row, column);
     each([&](Sum sum, int at) { d.store(at, sum); });
 }
