@@ -21,10 +21,12 @@ struct texture {
     uint64_t texels;
     uint64_t slice_bytes;
     uint32_t row_bytes;
-    uint32_t size[3]; /* 1 in a dimension that it lacks */
-    uint32_t kind;    /* enum texel_kind */
+    uint32_t size[3];          /* 1 in a dimension that it lacks */
+    uint32_t reported_size[3]; /* for txq and suq */
+    uint32_t kind;             /* enum texel_kind */
     uint32_t channels, channel_bytes;
     uint32_t flags;
     uint32_t address_mode[3];
-    uint32_t border[4]; /* as a fetch returns it */
+    uint32_t fraction_bits; /* to which a normalized coordinate is cut */
+    uint32_t border[4];     /* a texel, with its channels zero-extended */
 };

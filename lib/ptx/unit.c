@@ -135,7 +135,7 @@ static void note_instruction(struct walk *walk, const struct insn *insn)
         for (unsigned i = 0; i < insn->count; i++)
             note_operand(walk, &insn->operands[i], insn->at);
 
-    if (opcode->op == OP_TRAP || opcode->op == OP_BRKPT ||
+    if (opcode->op == OP_TRAP || opcode_has(opcode, W_trap) || opcode->op == OP_BRKPT ||
         (opcode->op == OP_ATOM && opcode->types[0] == W_b128))
         walk->unit->needs |= NEED_FAULT;
     if (opcode->op == OP_ISSPACEP || opcode->space == W_const) {

@@ -168,19 +168,18 @@ static void read_string(struct service_host *host, uint64_t address, char *text)
 
 static int report(struct service_host *host, const struct fault *fault)
 {
-    char place[128];
-    snprintf(place, sizeof place, "block: [%u,%u,%u], thread: [%u,%u,%u]", fault->block[0],
-             fault->block[1], fault->block[2], fault->thread[0], fault->thread[1],
-             fault->thread[2]);
+
     if (fault->kind != FAULT_ASSERT)
-        return error_set(PTX2GCN_ERROR_TRAP, "a kernel executed trap in %s", place);
+        return error_set(PTX2GCN_ERROR_TRAP, "a kernel executed trap");
 
     char file[LONGEST_ASSERT_TEXT], function[LONGEST_ASSERT_TEXT], message[LONGEST_ASSERT_TEXT];
     read_string(host, fault->file, file);
     read_string(host, fault->function, function);
     read_string(host, fault->message, message);
-    char *line = xformat("%s:%u: %s: %s Assertion `%s` failed.", file, fault->line, function, place,
-                         message);
+    char *line =
+        xformat("%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.", file,
+                fault->line, function, fault->block[0], fault->block[1], fault->block[2],
+                fault->thread[0], fault->thread[1], fault->thread[2], message);
     fprintf(stderr, "%s\n", line);
     error_set(PTX2GCN_ERROR_ASSERT, "%s", line);
     free(line);

@@ -52,15 +52,22 @@ static int describe_format(struct texture *texture, int format, unsigned channel
     return texel_bytes(format, channels) ? 0 : CUDA_ERROR_INVALID_VALUE;
 }
 
-static int describe_array(struct texture *texture, CUarray array)
+static int describe_array(struct texture *texture, CUarray array, bool surface)
 {
     if (!array)
         return CUDA_ERROR_INVALID_HANDLE;
+    const size_t height = array->shape.Height, depth = array->shape.Depth;
     *texture = (struct texture){
         .texels = (uintptr_t)array->texels,
         .slice_bytes = array->pitch * array->rows,
         .row_bytes = array->pitch,
         .size = {array->shape.Width, array->rows, array->slices},
+        /* On an H100, the layers of a 1D array are its height. */
+        .reported_size = {array->shape.Width,
+                          height  ? height
+                          : depth ? depth
+                                  : !surface,
+                          height ? depth : 0},
         .flags = array->shape.Flags & CUDA_ARRAY3D_LAYERED ? TEXTURE_LAYERED : 0,
     };
     return describe_format(texture, array->shape.Format, array->shape.NumChannels);
@@ -77,13 +84,55 @@ static int describe_memory(struct texture *texture, const CUDA_RESOURCE_DESC *so
         width = source->res.linear.sizeInBytes / texel;
         texture->flags = TEXTURE_BUFFER;
     } else {
-        texture->size[1] = rows->height;
+        texture->size[1] = texture->reported_size[1] = rows->height;
         texture->row_bytes = rows->pitchInBytes;
         valid = valid && rows->height - 1 < INT32_MAX && rows->pitchInBytes <= UINT32_MAX &&
                 rows->pitchInBytes % texel == 0 && width - 1 < rows->pitchInBytes / texel;
     }
-    texture->size[0] = width;
+    texture->size[0] = texture->reported_size[0] = width;
     return valid && width <= INT32_MAX ? 0 : CUDA_ERROR_INVALID_VALUE;
+}
+
+/* Rounds towards zero. */
+static uint32_t half_bits(float value)
+{
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    uint32_t sign = bits >> 16 & 0x8000, magnitude = bits & INT32_MAX,
+             fraction = bits >> 13 & 0x3ff;
+    if (magnitude >= 0x7f800000)
+        return sign | 0x7c00 | fraction | (magnitude > 0x7f800000 && !fraction);
+    if (magnitude < 0x38800000)
+        return sign | (uint32_t)((sign ? -value : value) * 0x1p24F);
+    return sign | (magnitude >= 0x47800000 ? 0x7bff : (magnitude - 0x38000000) >> 13);
+}
+
+/* The hardware stores the border colour as one more texel. For integers, the float's bits count. */
+static uint32_t border_channel(const struct texture *texture, float value)
+{
+    uint32_t bits, mask = UINT32_MAX >> (32 - 8 * texture->channel_bytes);
+    memcpy(&bits, &value, sizeof bits);
+    if (texture->kind == TEXEL_FLOAT && texture->channel_bytes == 2)
+        return half_bits(value);
+    if (!(texture->flags & TEXTURE_NORMALIZED_VALUES))
+        return bits & mask;
+    bool is_signed = texture->kind == TEXEL_SIGNED;
+    double clamped = value > 1    ? 1
+                     : value > 0  ? value
+                     : !is_signed ? 0
+                     : value < -1 ? -1
+                     : value < 0  ? value
+                                  : 0;
+    return (uint32_t)(int32_t)(clamped * (mask >> is_signed) + (clamped < 0 ? -0.5 : 0.5)) & mask;
+}
+
+/* As measured on an H100. */
+static unsigned fraction_bits(const uint32_t sizes[3])
+{
+    uint32_t size = 0;
+    for (int i = 0; i < 3; i++)
+        size = sizes[i] > size ? sizes[i] : size;
+    return size <= 1 << 13 ? 21 : size <= 1 << 16 ? 22 : 23;
 }
 
 static int describe_sampler(struct texture *texture, const CUDA_TEXTURE_DESC *sampler)
@@ -95,30 +144,28 @@ static int describe_sampler(struct texture *texture, const CUDA_TEXTURE_DESC *sa
         texture->flags |= TEXTURE_NORMALIZED_VALUES;
         integers = false;
     }
-    bool buffer = texture->flags & TEXTURE_BUFFER;
-    bool normalized = !buffer && sampler->flags & CU_TRSF_NORMALIZED_COORDINATES;
+    bool normalized = sampler->flags & CU_TRSF_NORMALIZED_COORDINATES;
     if (normalized)
         texture->flags |= TEXTURE_NORMALIZED_COORDINATES;
-    if (!buffer && sampler->filterMode == CU_TR_FILTER_MODE_LINEAR) {
+    if (sampler->filterMode == CU_TR_FILTER_MODE_LINEAR && !(texture->flags & TEXTURE_BUFFER)) {
         if (integers)
-            return CUDA_ERROR_INVALID_VALUE;
+            return LACKS("linear filtering of a texture that is read as integers");
         texture->flags |= TEXTURE_LINEAR_FILTER;
     }
     for (int i = 0; i < 3; i++) {
         unsigned mode = sampler->addressMode[i];
         if (mode > ADDRESS_BORDER)
             return CUDA_ERROR_INVALID_VALUE;
-        texture->address_mode[i] = buffer                                 ? ADDRESS_BORDER
-                                   : normalized || mode == ADDRESS_BORDER ? mode
-                                                                          : ADDRESS_CLAMP;
+        texture->address_mode[i] = normalized || mode == ADDRESS_BORDER ? mode : ADDRESS_CLAMP;
     }
-    if (!buffer)
-        memcpy(texture->border, sampler->borderColor, sizeof texture->border);
+    texture->fraction_bits = fraction_bits(texture->size);
+    for (unsigned i = 0; i < texture->channels; i++)
+        texture->border[i] = border_channel(texture, sampler->borderColor[i]);
     return 0;
 }
 
-CUresult cuTexObjectCreate(CUtexObject *handle, const CUDA_RESOURCE_DESC *source,
-                           const CUDA_TEXTURE_DESC *sampler, const void *view)
+static int create(CUtexObject *handle, const CUDA_RESOURCE_DESC *source,
+                  const CUDA_TEXTURE_DESC *sampler, bool surface)
 {
     CUcontext context;
     struct texture texture;
@@ -126,10 +173,10 @@ CUresult cuTexObjectCreate(CUtexObject *handle, const CUDA_RESOURCE_DESC *source
     TRY(context_enter(&context));
     if (!handle || !source || !sampler || (unsigned)source->resType > CU_RESOURCE_TYPE_PITCH2D)
         return CUDA_ERROR_INVALID_VALUE;
-    if (view || source->resType == CU_RESOURCE_TYPE_MIPMAPPED_ARRAY)
-        return LACKS("a texture with a resource view or mipmaps");
+    if (source->resType == CU_RESOURCE_TYPE_MIPMAPPED_ARRAY)
+        return LACKS("a texture with mipmaps");
     TRY(source->resType == CU_RESOURCE_TYPE_ARRAY
-            ? describe_array(&texture, source->res.array.hArray)
+            ? describe_array(&texture, source->res.array.hArray, surface)
             : describe_memory(&texture, source));
     TRY(describe_sampler(&texture, sampler));
     TRY(HIP(Malloc, &on_device, sizeof texture));
@@ -144,12 +191,17 @@ CUresult cuTexObjectCreate(CUtexObject *handle, const CUDA_RESOURCE_DESC *source
     return services_copy(&context->services, on_device, &texture, sizeof texture);
 }
 
+CUresult cuTexObjectCreate(CUtexObject *handle, const CUDA_RESOURCE_DESC *source,
+                           const CUDA_TEXTURE_DESC *sampler, const void *view)
+{
+    return view ? LACKS("a texture with a resource view") : create(handle, source, sampler, false);
+}
+
 CUresult cuSurfObjectCreate(CUsurfObject *handle, const CUDA_RESOURCE_DESC *source)
 {
     if (!source || source->resType != CU_RESOURCE_TYPE_ARRAY)
         return CUDA_ERROR_INVALID_VALUE;
-    return cuTexObjectCreate(handle, source, &(CUDA_TEXTURE_DESC){.flags = CU_TRSF_READ_AS_INTEGER},
-                             NULL);
+    return create(handle, source, &(CUDA_TEXTURE_DESC){.flags = CU_TRSF_READ_AS_INTEGER}, true);
 }
 
 CUresult cuTexObjectDestroy(CUtexObject handle)

@@ -27,6 +27,9 @@ static inline cudaError_t finish(int error)
         return finish(LACKS(#name)); \
     }
 
+/* For a grid or a block that CUDA does not allow. */
+extern const cudaError_t invalid_shape_error;
+
 /* Takes a host function, or a kernel's handle. */
 int find_kernel(const void *host, CUfunction *function);
 

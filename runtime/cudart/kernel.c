@@ -34,10 +34,10 @@ static int launch(const cudaLaunchConfig_t *config, CUfunction function, void **
                                  config->attrs,
                                  config->numAttrs};
     int error = cuLaunchKernelEx(&translated, function, arguments, NULL);
-    /* This API has an error of its own for a shape that CUDA does not allow. */
+
     if (error && !(within(grid, INT32_MAX, 65535, 65535) && within(block, 1024, 1024, 64) &&
                    block.x * block.y * block.z <= 1024))
-        return cudaErrorInvalidConfiguration;
+        return invalid_shape_error;
     return error;
 }
 

@@ -5,6 +5,9 @@
 
 enum { RUNTIME_VERSION = CUDART_MAJOR == 11 ? 11080 : CUDART_MAJOR == 12 ? 12090 : 13000 };
 
+const cudaError_t invalid_shape_error =
+    CUDART_MAJOR < 13 ? cudaErrorInvalidConfiguration : CUDA_ERROR_INVALID_VALUE;
+
 cudaError_t cudaRuntimeGetVersion(int *version)
 {
     return finish(ANSWER(version, RUNTIME_VERSION));
