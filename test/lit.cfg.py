@@ -4,7 +4,9 @@
 import os
 import shlex
 import shutil
+import subprocess
 import sys
+from pathlib import Path
 
 import lit.formats
 
@@ -13,6 +15,21 @@ def provide(feature, path):
     if path and os.path.exists(path):
         config.available_features.add(feature)
         config.substitutions.append((f"%{feature}\\b", shlex.quote(path)))
+
+
+def preload_sanitizer():
+    """Programs such as Python load our instrumented libraries, and AddressSanitizer must be there
+    from their start. Only our own programs are checked for leaks."""
+    question = [config.c_compiler, "-print-file-name=libclang_rt.asan-x86_64.so"]
+    config.environment["LD_PRELOAD"] = subprocess.check_output(question, text=True).strip()
+    folder = Path(config.test_exec_root, "sanitizer-options")
+    folder.mkdir(exist_ok=True)
+    for program in ("ptx2gcn", "format-probe", "gpu-probe"):
+        (folder / program).write_text("detect_leaks=1\n")
+    config.environment["ASAN_OPTIONS"] = (
+        f"detect_leaks=0:verify_asan_link_order=0:include_if_exists='{folder}/%b'"
+    )
+    config.available_features.add("asan")
 
 
 config.name = "ptx2gcn"
@@ -54,3 +71,5 @@ if "-fsanitize" in config.c_flags:
     config.available_features.add("sanitizers")
 if "slow" in lit_config.params:
     config.available_features.add("slow")
+if "-fsanitize=address" in config.c_flags:
+    preload_sanitizer()
