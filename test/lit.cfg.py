@@ -29,7 +29,6 @@ def preload_sanitizer():
     config.environment["ASAN_OPTIONS"] = (
         f"detect_leaks=0:verify_asan_link_order=0:include_if_exists='{folder}/%b'"
     )
-    config.available_features.add("asan")
 
 
 config.name = "ptx2gcn"
