@@ -20,17 +20,17 @@ bool input_open(struct input_file *file, const char *path, struct diag *diag)
     *file = (struct input_file){0};
     bool standard = !strcmp(path, "-");
     struct os_status status;
-    if (!standard && os_status(path, &status) && status.size >= MIN_MAPPED_BYTES &&
-        os_map(path, &file->bytes))
-        return true;
-    if (standard ? os_read_rest(OS_STDIN, MAX_STREAM_BYTES, &file->memory)
-                 : os_read_file(path, MAX_STREAM_BYTES, &file->memory)) {
+    if (!standard && os_status(path, &status) && status.size >= MIN_MAPPED_BYTES) {
+        if (os_map(path, &file->bytes))
+            return true;
+    } else if (standard ? os_read_rest(OS_STDIN, MAX_STREAM_BYTES, &file->memory)
+                        : os_read_file(path, MAX_STREAM_BYTES, &file->memory)) {
         file->bytes = buffer_span(&file->memory);
         return true;
     }
     if (errno == EFBIG)
         diag_error(diag, input_name(path),
-                   "over the limit of %u MiB for input that cannot be mapped, such as a pipe",
+                   "over the limit of %u MiB for a pipe; name a file instead",
                    (unsigned)(MAX_STREAM_BYTES >> 20));
     else
         diag_error(diag, input_name(path), "%s%s", os_error(),

@@ -163,14 +163,19 @@ static bool plan_kernel(struct pipeline *p, struct work *work, size_t kernel)
 /* Returns whether the tasks are worth compiling. */
 static bool plan_module(struct pipeline *p, struct work *work)
 {
-    bool sound = true;
-    size_t count = ptx_info(work->parsed.ptx)->kernel_count;
+    bool whole = p->client->whole_modules;
+    size_t count = ptx_info(work->parsed.ptx)->kernel_count, refused = 0;
     for (size_t kernel = 0; kernel < count && !p->stopped; kernel++) {
-        sound &= plan_kernel(p, work, kernel);
+        if (whole && refused == DIAG_MAX_ERRORS) {
+            diag_error(&work->diag, work->module->name,
+                       "too many errors; %zu kernels were not checked", count - kernel);
+            return false;
+        }
+        refused += !plan_kernel(p, work, kernel);
         if (os_seconds() - p->serviced > SERVICE_SECONDS)
             service(p, 0);
     }
-    return !p->client->whole_modules || (ptx_check_rest(work->parsed.ptx, &work->diag) && sound);
+    return !whole || (ptx_check_rest(work->parsed.ptx, &work->diag) && !refused);
 }
 
 static void schedule(struct pipeline *p, struct task *task)

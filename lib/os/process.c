@@ -8,6 +8,7 @@
 #include <spawn.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -31,6 +32,11 @@ void os_set_variable(const char *name, const char *value)
 void os_survive_size_limit(void)
 {
     signal(SIGXFSZ, SIG_IGN);
+}
+
+void os_die_with_parent(void)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
 int os_become(char *const *argv)

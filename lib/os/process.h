@@ -12,6 +12,9 @@ void os_set_variable(const char *name, const char *value);
 /* Makes a write past the limit on file size fail, as on a full disk, and not end the process. */
 void os_survive_size_limit(void);
 
+/* Has this process killed when the thread that started it ends. */
+void os_die_with_parent(void);
+
 /* Replaces this process, looking argv[0] up in PATH. Returns only on failure, with the exit status
  * that a shell would give. */
 int os_become(char *const *argv);

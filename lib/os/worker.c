@@ -7,7 +7,6 @@
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -16,7 +15,7 @@
 static _Noreturn void become_worker(pid_t parent, os_handle log, os_handle channel,
                                     void (*serve)(os_handle))
 {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    os_die_with_parent();
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
     dup2(log, OS_STDERR);
     if (getppid() == parent)

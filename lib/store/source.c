@@ -1,5 +1,7 @@
 #include "store/source.h"
 
+#include "scan/scan.h"
+
 #include <string.h>
 
 struct packed_part {
@@ -10,7 +12,8 @@ struct packed_part {
 struct source_part source_part(struct stored_ptx ptx, const char *name)
 {
     struct source_part part = {.ptx = ptx, .name = name};
-    stored_key(&ptx, part.key.bytes);
+    if (ptx.plain_size <= SCAN_MAX_PTX_BYTES) /* The rest is refused unread. */
+        stored_key(&ptx, part.key.bytes);
     return part;
 }
 

@@ -85,12 +85,13 @@ def time_run():
     report("what `run` adds to 1,000 child processes", added, None)
 
 
-def time_miss(path):
-    """Through libcuda: loading a module for the first time, and a median kernel's first use."""
-    listing = json.loads(subprocess.check_output([PTX2GCN, "inspect", "--json", path]))
-    names = [kernel["name"] for kernel in listing["modules"][0]["kernels"]]
-    client = [sys.executable, Path(__file__).parent / "common" / "first_use.py", path]
-    command = [*SIMULATOR, PTX2GCN, "run", "--", *client, *names[:: max(1, len(names) // 15)]]
+def time_miss(text):
+    """Through libcuda: loading a module, and the first use of a small kernel added to it."""
+    names = [f"added{number}" for number in range(7)]
+    added = "".join(kernels.kernel(name, number, 10) for number, name in enumerate(names))
+    Path("module.ptx").write_text(text + ".global .u32 total;\n" + added)
+    client = [sys.executable, Path(__file__).parent / "common" / "first_use.py", "module.ptx"]
+    command = [*SIMULATOR, PTX2GCN, "run", "--", *client, *names]
     environment = {**os.environ, "PTX2GCN_STORE": next(fresh_names)}
     runs = [
         json.loads(subprocess.check_output(command, env=environment, **QUIET)) for _ in range(2)
@@ -119,7 +120,11 @@ def main():
         time_run()
         largest = max(torch_modules, key=lambda path: path.stat().st_size)
         labels = ["module, miss", "kernel, miss", "module, hit", "kernel, hit"]
-        for label, *times in zip(labels, time_miss("small.ptx"), time_miss(largest), strict=True):
+        texts = [
+            ".version 7.0\n.target sm_70\n.address_size 64\n",
+            largest.read_text().rstrip("\0"),
+        ]
+        for label, *times in zip(labels, *map(time_miss, texts), strict=True):
             report(f"first use of a {label}", *times)
 
 

@@ -7,6 +7,7 @@
 #include "driver/precompile.h"
 #include "driver/survey.h"
 #include "os/clock.h"
+#include "os/process.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -154,6 +155,7 @@ int command_store_miss(int argc, char **argv)
     if (argc != 2 && !target)
         usage_error("%s is for the CUDA libraries of the same release", argv[0]);
     size_t kernel = target ? parse_number("the kernel", argv[3], 0, UINT_MAX) : 0;
+    os_die_with_parent();
     struct buffer request = {0}, entry = {0};
     struct diag diag = {0};
     if (!os_read_rest(OS_STDIN, SIZE_MAX, &request))
