@@ -1,5 +1,5 @@
 # Each file becomes bitcode for no particular processor, embedded in the compiler.
-set(libraries atomic bits divide fault float8 heap mbarrier print surface texture wait warp)
+set(libraries atomic bits divide fault float8 heap matrix mbarrier print surface texture wait warp)
 
 find_program(PTX2GCN_CLANG clang HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
 set(flags --target=amdgcn-amd-amdhsa -nogpulib -ffreestanding -std=gnu17 -O2 -fconvergent-functions

@@ -142,16 +142,22 @@ static value to_float8(struct lowering *l, const struct insn *insn, const value 
 }
 
 /* e5m2 is the top of an f16. e4m3 has one exponent bit less, and no infinity. */
-static value from_float8(struct lowering *l, const struct insn *insn, value x)
+value float8_widen(struct lowering *l, bool is_e4m3, value x)
 {
     LLVMTypeRef halves = type_of(l, W_f16x2);
     value bits = ir_pair(l, ir_shli(l, x, 8), ir_andi(l, x, 0xff00));
-    if (insn->opcode->types[1] == W_e4m3x2) {
+    if (is_e4m3) {
         value shifted = ir_as(l, ir_andi(l, ir_ashri(l, bits, 1), 0xbf80), halves);
         value scaled = ir_bits(l, LLVMBuildFMul(l->builder, shifted, ir_real(halves, 256), ""));
         bits = ir_select(l, ir_eqi(l, ir_andi(l, bits, 0x7f00), 0x7f00), ir_like(bits, 0x7fff),
                          scaled);
     }
+    return bits;
+}
+
+static value from_float8(struct lowering *l, const struct insn *insn, value x)
+{
+    value bits = float8_widen(l, insn->opcode->types[1] == W_e4m3x2, x);
     return has(insn, W_relu) ? half_relu(l, bits, W_f16) : bits;
 }
 

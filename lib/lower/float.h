@@ -76,5 +76,8 @@ value bf16_to_f32(struct lowering *l, value bits);
 /* Rounds an f32 or f64 to a narrower type. */
 value float_narrow(struct lowering *l, value x, enum word type, enum word rounding);
 
+/* convert.c: two 8-bit floats as the bits of two halves. */
+value float8_widen(struct lowering *l, bool is_e4m3, value x);
+
 /* approximate.c */
 value approximate_quotient(struct lowering *l, const struct insn *insn, const value *in);

@@ -187,6 +187,7 @@ void lower_routine(struct lowering *l, struct routine *routine)
         scheduler_finish(l);
     LLVMPositionBuilderAtEnd(l->builder, l->entry);
     LLVMBuildBr(l->builder, prologue);
+    matrices_finish(l);
 
     free(l->frame.entries);
     free(l->entry_values.entries);

@@ -57,6 +57,7 @@ struct lowering {
     struct map frame; /* by symbol: .local and .param variables */
     struct map entry_values;
     struct scheduler *scheduler;
+    struct matrices *matrices;
 };
 
 /* Each returns the value of its first operand, or NULL if it has written its results itself.
@@ -147,6 +148,11 @@ value block_threads(struct lowering *l);
 value warp_ballot(struct lowering *l, value condition);
 /* The 32-bit value that the given lane of this warp holds. */
 value warp_read(struct lowering *l, value word, value lane);
+/* Lane i reads lane ((i & keep) | set) ^ flip. */
+value warp_swizzle(struct lowering *l, value word, unsigned keep, unsigned set, unsigned flip);
+
+/* matrix_plan.c: completes the routine's matrix instructions, and leaves it in SSA form. */
+void matrices_finish(struct lowering *l);
 
 /* barrier.c, schedule.c */
 void block_barrier(struct lowering *l);

@@ -84,6 +84,9 @@ struct influence_query {
 void influence_trace(const struct routine *routine, const struct influence_query *query);
 
 /* waits.c */
+/* Whether its results differ between lanes or, with `across_warps`, between warps too. */
+enum influence insn_divergence(const struct routine *routine, const struct insn *insn,
+                               bool across_warps);
 bool *waits_find(const struct routine *routine, unsigned wave_size, bool software_barriers,
                  struct arena *arena);
 

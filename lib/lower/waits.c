@@ -33,18 +33,18 @@ static bool is_broadcast(const struct insn *insn)
             operand_is_constant(&insn->operands[4], 31));
 }
 
-static enum influence classify_divergence(const struct insn *insn, void *context)
+enum influence insn_divergence(const struct routine *routine, const struct insn *insn,
+                               bool across_warps)
 {
-    const struct search *search = context;
     if (is_barrier(insn))
         return insn->operands[2].kind == OPERAND_ABSENT ? INFLUENCE_IMMUNE : INFLUENCE_SOURCE;
-    if (meets_whole_warp(insn) && is_broadcast(insn) && !search->across_warps)
+    if (meets_whole_warp(insn) && is_broadcast(insn) && !across_warps)
         return INFLUENCE_IMMUNE;
     enum op op = insn->opcode->op;
     if (insn->opcode->traits & ~(EFFECT | BRANCH) || op == OP_ATOM || op == OP_ACTIVEMASK ||
         (op >= OP_MBAR_INIT && op <= OP_CP_ARRIVE) || (op == OP_CALL && !insn_is_copy(insn)))
         return INFLUENCE_SOURCE;
-    bool has_own_arguments = !search->routine->function->is_kernel;
+    bool has_own_arguments = !routine->function->is_kernel;
     each_operand (operand, insn) {
         bool per_lane = operand->index == SPECIAL_tid ||
                         (operand->index >= SPECIAL_laneid && operand->index <= SPECIAL_lanemask_gt);
@@ -52,6 +52,12 @@ static enum influence classify_divergence(const struct insn *insn, void *context
             return INFLUENCE_SOURCE;
     }
     return has_own_arguments ? INFLUENCE_SOURCE : INFLUENCE_INHERITED;
+}
+
+static enum influence classify_divergence(const struct insn *insn, void *context)
+{
+    const struct search *search = context;
+    return insn_divergence(search->routine, insn, search->across_warps);
 }
 
 static bool contains(const struct routine *routine, const struct region *region,

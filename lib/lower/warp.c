@@ -58,8 +58,7 @@ static value other_row(struct lowering *l, value word, unsigned add, unsigned fl
                    ir_bool(l, false));
 }
 
-/* Lane i reads lane ((i & keep) | set) ^ flip. */
-static value swizzle(struct lowering *l, value word, unsigned keep, unsigned set, unsigned flip)
+value warp_swizzle(struct lowering *l, value word, unsigned keep, unsigned set, unsigned flip)
 {
     bool has_row_controls = l->target->generation >= 10;
     if (keep >> 2 == 7 && (set | flip) < 4) {
@@ -95,7 +94,7 @@ static value shift_lanes(struct lowering *l, value word, bool down, unsigned dis
         return dpp(l, word, control, NULL);
     if (l->target->generation < 10)
         return distance == 1    ? dpp(l, word, down ? DPP_WAVE_SHL1 : DPP_WAVE_SHR1, NULL)
-               : distance == 16 ? swizzle(l, word, 31, 0, 16)
+               : distance == 16 ? warp_swizzle(l, word, 31, 0, 16)
                                 : NULL;
     value across = other_row(l, word, down ? distance : -distance, 0);
     return distance >= 16 ? across : dpp(l, word, control, across);
@@ -105,9 +104,9 @@ static value shuffle_by_constants(struct lowering *l, enum word mode, value word
                                   unsigned segment)
 {
     if (mode == W_bfly)
-        return swizzle(l, word, 31, 0, b);
+        return warp_swizzle(l, word, 31, 0, b);
     if (mode == W_idx)
-        return swizzle(l, word, segment, b & ~segment, 0);
+        return warp_swizzle(l, word, segment, b & ~segment, 0);
     return shift_lanes(l, word, mode == W_down, b, segment & 16);
 }
 

@@ -6,6 +6,6 @@ add_custom_command(OUTPUT lexer.c
   DEPENDS lexer.re VERBATIM)
 
 add_library(ptx2gcn_ptx STATIC body.c call.c check.c data.c expression.c function.c initialiser.c
-  instruction.c link.c module.c names.c opcode.c operand.c parser.c unit.c variable.c
+  instruction.c link.c matrix.c module.c names.c opcode.c operand.c parser.c unit.c variable.c
   ${CMAKE_CURRENT_BINARY_DIR}/lexer.c)
 target_link_libraries(ptx2gcn_ptx PUBLIC ptx2gcn_support PRIVATE PkgConfig::XXHASH)

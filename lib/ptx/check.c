@@ -210,6 +210,8 @@ void check_instruction(struct parser *p, const struct insn *insn)
     check_spaces(site);
     if (opcode_is(opcode, BARRIER))
         check_barrier(site);
+    else if (opcode_is(opcode, ALIGNED))
+        check_matrix(p, insn);
     else if (opcode->op == OP_CP_ASYNC)
         check_cp_async(site);
     else if (opcode->op == OP_ALLOCA)

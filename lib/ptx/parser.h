@@ -127,6 +127,7 @@ void parse_call(struct parser *p, struct insn *insn);
 void check_operand(struct parser *p, const struct insn *insn, struct operand *operand,
                    struct slot slot, const char *at);
 void check_instruction(struct parser *p, const struct insn *insn);
+void check_matrix(struct parser *p, const struct insn *insn); /* matrix.c */
 
 /* link.c, data.c: these record errors without unwinding. */
 void link_files(struct ptx_module *module, struct diag *diag);

@@ -1,0 +1,142 @@
+/* Matrix instructions (PTX ISA 9.7.14).
+ *
+ * NVIDIA's fragments are made of tiles of eight rows, in which lane 4g + t holds word t of row g. A
+ * word is one register of A or B, with k running along the row, or two neighbouring sums.
+ *
+ * AMD's matrix units want other layouts, called native here. So loads and products are first
+ * lowered to placeholders. Once the routine is in SSA form, each value is made in the layouts that
+ * its readers need, and a chain of products converts nothing. */
+#pragma once
+
+#include "lower/ir.h"
+#include "ptx/matrix.h"
+
+enum { MAX_DEPTH = 4, MAX_FRAGMENT = 8, TILE_ROWS = 8 };
+enum { TF32_MASK = ~0x1fff }; /* the hardware ignores the other bits */
+
+/* A product of 8 or 16 rows by 8 columns. Its operands are the words of A (row tiles fastest), of
+ * B, and of C. */
+struct product_kind {
+    uint16_t a, b, sum; /* types */
+    uint16_t modifier;  /* .satfinite, .and, .xor or a rounding */
+    uint16_t height;    /* tiles of rows */
+    uint16_t depth;     /* tiles along k */
+};
+
+static inline unsigned sums_of(const struct product_kind *kind)
+{
+    return kind->height * (kind->sum == W_f16 ? 1U : 2U);
+}
+
+/* One product, or two that share A and so make one of 16 columns. */
+struct product {
+    struct product_kind kind;
+    unsigned width; /* tiles of columns */
+    value a[2 * MAX_DEPTH], b[2][MAX_DEPTH], c[MAX_FRAGMENT];
+};
+
+/* A number that is linear in the bits of the lane's index in its wavefront. */
+enum { LANE_BITS = 6 };
+struct lane_map {
+    int base, weights[LANE_BITS];
+};
+
+/* Where a fragment's tiles lie in memory. */
+struct tile_source {
+    bool by_lane;    /* lane i gives the address of row i; otherwise there is a stride */
+    bool transposed; /* a tile's rows are columns in memory */
+    uint8_t element, word, alignment; /* bytes */
+    struct {
+        uint8_t row, byte;
+    } starts[MAX_FRAGMENT];
+};
+
+/* Stands for a load, whose arguments are the address and stride, or for a product. */
+struct placeholder {
+    value call;
+    bool is_load;
+    struct tile_source source;
+    struct product_kind kind;
+    bool is_guarded, is_native;
+    /* Fused products are neighbours, and `place` is the call that comes first. */
+    struct placeholder *partner;
+    bool is_second; /* holds the last eight columns */
+    value place;
+};
+
+struct matrices {
+    VEC(struct placeholder *) placeholders;
+    struct map placeholder_of; /* by call */
+    VEC(struct lane_value {
+        struct lane_map map;
+        value number;
+    })
+    lane_values;
+    bool has_expansions; /* of sparse or 8-bit inputs, which products may share */
+};
+
+/* matrix_placeholder.c */
+struct matrices *matrices_of(struct lowering *l);
+/* A call that nothing will remove or reorder, and each field of its result. */
+value opaque_call(struct lowering *l, const value *arguments, unsigned count,
+                  const LLVMTypeRef *types, value *results, unsigned result_count);
+struct placeholder *placeholder_add(struct lowering *l, value call);
+struct placeholder *placeholder_at(struct lowering *l, value instruction); /* or NULL */
+/* The placeholder that gives the word, and as which result; or NULL. */
+struct placeholder *placeholder_giving(struct lowering *l, value word, unsigned *index);
+/* NULL for those that nothing reads. Returns how many there are. */
+unsigned opaque_results(value call, value *results);
+/* Erases the call. */
+void opaque_replace(struct lowering *l, value call, const value *results);
+value without_casts(value word);
+
+/* matrix_lanes.c */
+value lane_number(struct lowering *l, struct lane_map map);
+value lane_has_bit(struct lowering *l, unsigned bit);
+/* The word of the lane in this warp that the map names. */
+value lane_read(struct lowering *l, value word, struct lane_map map);
+/* Makes a bit of the lane's index and a bit of the word's index change places. */
+void lanes_exchange(struct lowering *l, value *words, unsigned count, unsigned lane_bit,
+                    unsigned word_bit);
+
+/* matrix_memory.c */
+/* Tile coordinates: along m (n for B), and along k (n for sums). */
+struct tile_place {
+    unsigned outer, inner;
+};
+struct tile_place wmma_place(const struct opcode *opcode, enum matrix_role role, unsigned tile);
+/* Loads the words in NVIDIA's layout that are not NULL. */
+void load_tiles(struct lowering *l, const struct placeholder *load, value *words, unsigned count);
+/* Gives lanes whole rows of tiles, as four words. `slot` picks among the four tiles. Returns false
+ * unless they come straight from memory. */
+bool load_rows(struct lowering *l, const value *tiles, struct lane_map slot, struct lane_map row,
+               value *words);
+
+/* matrix_portable.c */
+/* Two sums of a tile from one word of halves, and the reverse. */
+void sums_widen(struct lowering *l, value *sums, unsigned count);
+void sums_narrow(struct lowering *l, value *sums, unsigned count);
+void portable_product(struct lowering *l, const struct product *product, value *results);
+
+/* matrix_native.c. An input is 16 rows by two tiles along k, with rows fastest; sums are 16 by 16.
+ */
+bool native_exists(const struct lowering *l, const struct product_kind *kind);
+bool native_uses_whole_wave(const struct lowering *l);
+LLVMTypeRef native_type(struct lowering *l, enum matrix_role role, enum word sum);
+value native_input(struct lowering *l, enum matrix_role role, const value *tiles);
+/* Loads the input where its tiles are loaded, and moves the builder there. NULL if it cannot. */
+value native_loaded_input(struct lowering *l, enum matrix_role role, const value *tiles);
+value native_sums(struct lowering *l, enum word type, const value *words);
+void native_to_sums(struct lowering *l, enum word type, value native, value *words);
+/* a and b have an input for each two tiles along k. */
+value native_product(struct lowering *l, const struct product_kind *kind, const value *a,
+                     const value *b, value c);
+
+/* matrix_pair.c */
+void pair_products(struct lowering *l, LLVMBasicBlockRef block);
+void read_product(const struct placeholder *first, struct product *product);
+
+/* matrix_flow.c: by block, whether it may run for only some lanes of a warp, or for only one of a
+ * wavefront's two warps while the other lives on. */
+const bool *find_split_blocks(const struct routine *routine, bool across_warps,
+                              struct arena *arena);

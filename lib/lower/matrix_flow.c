@@ -1,0 +1,79 @@
+/* Where a warp or a wavefront may be split, so that values must keep to their own lanes. */
+#include "lower/matrix.h"
+
+struct splits {
+    const struct routine *routine;
+    bool across_warps;
+    bool *is_split, *is_aligned, *may_escape; /* by block */
+};
+
+static enum influence classify(const struct insn *insn, void *context)
+{
+    const struct splits *splits = context;
+    return insn_divergence(splits->routine, insn, splits->across_warps);
+}
+
+/* A warp that has ended has no registers to lose. */
+static bool does_work(const struct insn *insn)
+{
+    return !opcode_is(insn->opcode, BRANCH);
+}
+
+static bool escapes(const struct splits *splits, const struct region *region, uint32_t b)
+{
+    return !region->sides[b] || splits->may_escape[b];
+}
+
+/* A warp takes a branch as one if a side cannot avoid an instruction that needs all its lanes. */
+static bool is_taken_as_one(struct splits *splits, const struct region *region)
+{
+    const struct block *blocks = splits->routine->flow.blocks, *branch = &blocks[region->branch];
+    bool has_aligned = false;
+    for (uint32_t i = 0; i < region->block_count; i++) {
+        splits->may_escape[region->blocks[i]] = false;
+        has_aligned |= splits->is_aligned[region->blocks[i]];
+    }
+    if (!has_aligned || branch->successor_count != 2)
+        return false;
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (uint32_t i = region->block_count; i--;) {
+            uint32_t b = region->blocks[i];
+            bool leaves = !blocks[b].successor_count;
+            for (uint32_t s = 0; s < blocks[b].successor_count; s++)
+                leaves |= escapes(splits, region, blocks[b].successors[s]);
+            if (leaves && !splits->is_aligned[b] && !splits->may_escape[b])
+                changed = splits->may_escape[b] = true;
+        }
+    }
+    return !escapes(splits, region, branch->successors[0]) ||
+           !escapes(splits, region, branch->successors[1]);
+}
+
+static bool mark_region(const struct region *region, void *context)
+{
+    struct splits *splits = context;
+    if (splits->across_warps || !is_taken_as_one(splits, region))
+        for (uint32_t i = 0; i < region->block_count; i++)
+            splits->is_split[region->blocks[i]] = true;
+    return true;
+}
+
+const bool *find_split_blocks(const struct routine *routine, bool across_warps, struct arena *arena)
+{
+    uint32_t count = routine->flow.block_count;
+    struct splits splits = {routine, across_warps, arena_new(arena, bool, count),
+                            arena_new(arena, bool, count), arena_new(arena, bool, count)};
+    /* The scheduler runs any set of lanes, and a function may be called by any. */
+    bool always = routine->yields || !routine->function->is_kernel;
+    for (uint32_t b = 0; b < count; b++) {
+        splits.is_split[b] = always;
+        each_insn (insn, routine, b)
+            splits.is_aligned[b] |= opcode_is(insn->opcode, ALIGNED) && !insn->guard;
+    }
+    if (!always)
+        influence_trace(routine,
+                        &(struct influence_query){classify, across_warps ? does_work : NULL,
+                                                  mark_region, &splits});
+    return splits.is_split;
+}

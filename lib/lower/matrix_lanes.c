@@ -1,0 +1,105 @@
+/* The moves between lanes that matrix layouts are made of. */
+#include "lower/matrix.h"
+
+#include <string.h>
+
+/* Bits whose weights double from one to the next are taken together. */
+static value weigh_lane_bits(struct lowering *l, const int *weights)
+{
+    value lane = wave_lane(l), sum = NULL;
+    unsigned bits = target_wave_size(l->target) == 64 ? 6 : 5, done = 0;
+    for (unsigned first = 0; first < bits; first++) {
+        if (!weights[first] || done >> first & 1)
+            continue;
+        unsigned mask = 0;
+        for (unsigned bit = first; bit < bits; bit++)
+            mask |= (unsigned)(weights[bit] == weights[first] * (1 << (bit - first))) << bit;
+        done |= mask;
+        value term = ir_muli(l, ir_lshri(l, ir_andi(l, lane, mask), first), weights[first]);
+        sum = sum ? ir_add(l, sum, term) : term;
+    }
+    return sum ? sum : ir_i32(l, 0);
+}
+
+/* Made once, at the start of the function. */
+static value weighed_lane(struct lowering *l, struct lane_map map)
+{
+    vec_each (known, &matrices_of(l)->lane_values)
+        if (!memcmp(known->map.weights, map.weights, sizeof map.weights))
+            return known->number;
+    LLVMBuilderRef builder = l->builder;
+    LLVMBasicBlockRef entry =
+        LLVMGetEntryBasicBlock(LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder)));
+    l->builder = LLVMCreateBuilderInContext(l->context);
+    LLVMPositionBuilder(l->builder, entry, LLVMGetFirstInstruction(entry));
+    value number = weigh_lane_bits(l, map.weights);
+    LLVMDisposeBuilder(l->builder);
+    l->builder = builder;
+    vec_push(&l->matrices->lane_values, (struct lane_value){map, number});
+    return number;
+}
+
+value lane_number(struct lowering *l, struct lane_map map)
+{
+    value number = weighed_lane(l, map);
+    return map.base ? ir_addi(l, number, map.base) : number;
+}
+
+value lane_has_bit(struct lowering *l, unsigned bit)
+{
+    struct lane_map map = {0};
+    map.weights[bit] = 1 << bit;
+    return ir_nei(l, lane_number(l, map), 0);
+}
+
+value lane_read(struct lowering *l, value word, struct lane_map map)
+{
+    static const int within_quad[LANE_BITS] = {0, 0, 4, 8, 16};
+    word = ir_as(l, word, l->i32);
+    if (LLVMIsConstant(word))
+        return word;
+    if (!memcmp(map.weights, within_quad, sizeof within_quad) && map.base < 4)
+        return warp_swizzle(l, word, 28, map.base, 0);
+    map.weights[LANE_BITS - 1] = 32;
+    map.base *= 4;
+    for (unsigned bit = 0; bit < LANE_BITS; bit++)
+        map.weights[bit] *= 4;
+    return ir_call(l, "llvm.amdgcn.ds.bpermute", NULL, lane_number(l, map), word);
+}
+
+/* Lanes whose bit equals `set` take the word of the lane that differs from them in it. */
+static value take_across(struct lowering *l, value own, value offered, unsigned bit, bool set)
+{
+    enum { ROW_SHL = 0x100, ROW_SHR = 0x110 };
+    if (bit < 2) {
+        value taken = warp_swizzle(l, offered, 31, 0, 1U << bit);
+        return ir_select(l, lane_has_bit(l, bit), set ? taken : own, set ? own : taken);
+    }
+    unsigned banks = bit == 2 ? 0xa : 0xc; /* of four lanes each */
+    return ir_call(l, "llvm.amdgcn.update.dpp", l->i32, own, offered,
+                   ir_i32(l, (set ? ROW_SHR : ROW_SHL) + (1U << bit)), ir_i32(l, 15),
+                   ir_i32(l, set ? banks : banks ^ 15), ir_bool(l, false));
+}
+
+void lanes_exchange(struct lowering *l, value *words, unsigned count, unsigned lane_bit,
+                    unsigned word_bit)
+{
+    for (unsigned i = 0; i < count; i++) {
+        unsigned j = i | 1U << word_bit;
+        if (i == j)
+            continue;
+        value low = ir_as(l, words[i], l->i32), high = ir_as(l, words[j], l->i32);
+        words[i] = take_across(l, low, high, lane_bit, true);
+        words[j] = take_across(l, high, low, lane_bit, false);
+    }
+}
+
+value lower_movmatrix(struct lowering *l, const struct insn *insn, const value *in)
+{
+    (void)insn;
+    struct lane_map even = {0, {8, 16, 0, 1, 2}}, odd = even;
+    odd.base = 4;
+    value bytes = ir_select(l, lane_has_bit(l, 2), ir_i32(l, 0x07060302), ir_i32(l, 0x05040100));
+    return ir_call(l, "llvm.amdgcn.perm", NULL, lane_read(l, in[1], odd), lane_read(l, in[1], even),
+                   bytes);
+}
