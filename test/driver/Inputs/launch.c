@@ -18,7 +18,8 @@ static void check(const char *name, int error)
     }
 }
 
-int main(int argc, char **argv)
+/* Without NVIDIA's header, the types above only agree with the library's in layout. */
+__attribute__((no_sanitize("function"))) int main(int argc, char **argv)
 {
     static char text[1 << 20];
     FILE *file = fopen(argv[1], "rb");
