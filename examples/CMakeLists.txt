@@ -1,0 +1,5 @@
+foreach(name saxpy diffusion)
+  add_executable(${name} ${name}/main.c)
+  target_link_libraries(${name} PRIVATE ptx2gcn_rt)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endforeach()
