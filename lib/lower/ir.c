@@ -64,6 +64,14 @@ value ir_pair(struct lowering *l, value low, value high)
                      high);
 }
 
+value ir_vector(struct lowering *l, LLVMTypeRef element, const value *items, unsigned count)
+{
+    value vector = LLVMGetPoison(LLVMVectorType(element, count));
+    for (unsigned i = 0; i < count; i++)
+        vector = ir_insert(l, vector, i, ir_as(l, items[i], element));
+    return vector;
+}
+
 value ir_call_with(struct lowering *l, const char *name, LLVMTypeRef first, LLVMTypeRef second,
                    const value *arguments, size_t count)
 {

@@ -12,6 +12,8 @@ LLVMTypeRef ir_retype(LLVMTypeRef type, LLVMTypeRef element);
 /* The same bits as an integer, or as a vector of integers. */
 value ir_bits(struct lowering *l, value any);
 value ir_pair(struct lowering *l, value low, value high);
+/* Each item is taken as the type of an element. */
+value ir_vector(struct lowering *l, LLVMTypeRef element, const value *items, unsigned count);
 
 /* Calls an intrinsic. `first` and `second` are the types that it is overloaded on, or NULL. */
 value ir_call_with(struct lowering *l, const char *name, LLVMTypeRef first, LLVMTypeRef second,

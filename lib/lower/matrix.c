@@ -1,5 +1,6 @@
 /* mma and wmma.mma, cut into products of one or two tiles of rows by one of columns. */
 #include "lower/matrix.h"
+#include "device/matrix.h"
 #include "lower/float.h"
 
 #include <string.h>
@@ -45,7 +46,7 @@ static void expand_sparse(struct lowering *l, const struct insn *insn, value met
 {
     bool bytes = type_bits(a->type) <= 8;
     for (size_t k = a->depth; k--;) {
-        unsigned owner = (insn->operands[MATRIX_SELECTOR].bits * a->depth + k) << bytes;
+        unsigned owner = insn->operands[MATRIX_SELECTOR].bits * a->depth + k;
         value dense =
             pure(l, call_helper(l, bytes ? "matrix_expand_bytes" : "matrix_expand_halves",
                                 a->tiles[0][k], a->tiles[1][k], metadata, ir_i32(l, owner)));
@@ -131,12 +132,42 @@ static void multiply_tiles(struct lowering *l, const struct insn *insn, const va
         l->matrices->placeholders.items[i]->is_guarded = insn->guard;
 }
 
+static value four_words(struct lowering *l, const struct operand *list)
+{
+    value words[4];
+    for (uint32_t i = 0; i < 4; i++)
+        words[i] = read_operand(l, &list->items[i % list->index]);
+    return ir_vector(l, l->i32, words, 4);
+}
+
+static value format_of(struct lowering *l, enum word type)
+{
+    return ir_i32(l, type == W_f16    ? FORMAT_F16
+                     : type == W_bf16 ? FORMAT_BF16
+                     : type == W_tf32 ? FORMAT_TF32
+                     : type == W_e4m3 ? FORMAT_E4M3
+                                      : FORMAT_E5M2);
+}
+
+/* In floats, whatever the instruction's sums are. */
+static void multiply_sparse(struct lowering *l, const struct insn *insn, const value *in, value *sums)
+{
+    const struct operand *a = &insn->operands[MATRIX_A];
+    value c = ir_vector(l, l->f32, sums, 4);
+    multiply_tiles(l, insn, in, W_f32, sums);
+    value d = call_helper(l, "matrix_repair", ir_vector(l, l->f32, sums, 4), c, four_words(l, a),
+                          four_words(l, &insn->operands[MATRIX_B]), in[MATRIX_METADATA],
+                          in[MATRIX_SELECTOR], ir_i32(l, a->index / 2),
+                          format_of(l, insn->opcode->types[MATRIX_A]),
+                          format_of(l, insn->opcode->types[MATRIX_B]));
+    for (unsigned i = 0; i < 4; i++)
+        sums[i] = ir_element(l, d, i);
+}
+
 static void multiply_by_quads(struct lowering *l, const struct insn *insn, value *sums)
 {
     const struct opcode *opcode = insn->opcode;
-    value c = LLVMGetPoison(LLVMVectorType(l->f32, MAX_FRAGMENT));
-    for (unsigned i = 0; i < MAX_FRAGMENT; i++)
-        c = ir_insert(l, c, i, sums[i]);
+    value c = ir_vector(l, l->f32, sums, MAX_FRAGMENT);
     value inputs[2];
     for (enum matrix_role role = MATRIX_A; role <= MATRIX_B; role++) {
         value *input = &inputs[role - MATRIX_A];
@@ -157,7 +188,8 @@ value lower_mma(struct lowering *l, const struct insn *insn, const value *in)
 {
     const struct operand *c = &insn->operands[MATRIX_C], *d = &insn->operands[MATRIX_D];
     enum word from = matrix_type(insn->opcode, MATRIX_C), to = matrix_type(insn->opcode, MATRIX_D);
-    bool by_quads = matrix_is_by_quads(insn->opcode), in_f32 = by_quads || from != to;
+    bool by_quads = matrix_is_by_quads(insn->opcode), is_sparse_float = matrix_is_sparse(insn->opcode) && to != W_s32;
+    bool in_f32 = by_quads || is_sparse_float || from != to;
     value sums[MAX_FRAGMENT] = {0};
     for (uint32_t i = 0; i < c->index; i++)
         sums[i] = read_operand(l, &c->items[i]);
@@ -165,6 +197,8 @@ value lower_mma(struct lowering *l, const struct insn *insn, const value *in)
         sums_widen(l, sums, c->index);
     if (by_quads)
         multiply_by_quads(l, insn, sums);
+    else if (is_sparse_float)
+        multiply_sparse(l, insn, in, sums);
     else
         multiply_tiles(l, insn, in, in_f32 ? W_f32 : to, sums);
     if (in_f32 && to == W_f16)

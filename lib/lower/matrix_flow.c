@@ -59,6 +59,28 @@ static bool mark_region(const struct region *region, void *context)
     return true;
 }
 
+static bool loses_lanes(const struct routine *routine, uint32_t b)
+{
+    const struct insn *last = &routine->body.insns[routine->flow.blocks[b].end - 1];
+    return last->guard && opcode_is(last->opcode, BRANCH) && last->opcode->op != OP_BRA;
+}
+
+/* After a guarded exit, only an aligned instruction shows that the warp is still whole. */
+static void mark_after_exits(struct splits *splits, bool *may_lack_lanes)
+{
+    const struct flow *flow = &splits->routine->flow;
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (uint32_t b = 0; b < flow->block_count; b++)
+            for (uint32_t i = 0; i < flow->blocks[b].predecessor_count; i++) {
+                uint32_t before = flow->blocks[b].predecessors[i];
+                if (!may_lack_lanes[b] && !splits->is_aligned[b] &&
+                    (may_lack_lanes[before] || loses_lanes(splits->routine, before)))
+                    changed = may_lack_lanes[b] = splits->is_split[b] = true;
+            }
+    }
+}
+
 const bool *find_split_blocks(const struct routine *routine, bool across_warps, struct arena *arena)
 {
     uint32_t count = routine->flow.block_count;
@@ -71,6 +93,8 @@ const bool *find_split_blocks(const struct routine *routine, bool across_warps, 
         each_insn (insn, routine, b)
             splits.is_aligned[b] |= opcode_is(insn->opcode, ALIGNED) && !insn->guard;
     }
+    if (!across_warps)
+        mark_after_exits(&splits, arena_new(arena, bool, count));
     if (!always)
         influence_trace(routine,
                         &(struct influence_query){classify, across_warps ? does_work : NULL,

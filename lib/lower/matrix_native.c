@@ -65,14 +65,6 @@ LLVMTypeRef native_type(struct lowering *l, enum matrix_role role, enum word sum
                                : LLVMVectorType(l->i32, 4 * rows_held(l, role));
 }
 
-static value vector_of(struct lowering *l, LLVMTypeRef type, const value *items, unsigned count)
-{
-    value vector = LLVMGetPoison(type);
-    for (unsigned i = 0; i < count; i++)
-        vector = ir_insert(l, vector, i, ir_as(l, items[i], LLVMGetElementType(type)));
-    return vector;
-}
-
 static bool load_input_rows(struct lowering *l, enum matrix_role role, const value *tiles,
                             value *words)
 {
@@ -87,7 +79,7 @@ value native_loaded_input(struct lowering *l, enum matrix_role role, const value
 {
     value words[8];
     return load_input_rows(l, role, tiles, words)
-               ? vector_of(l, native_type(l, role, W_NONE), words, 4 * rows_held(l, role))
+               ? ir_vector(l, l->i32, words, 4 * rows_held(l, role))
                : NULL;
 }
 
@@ -105,7 +97,7 @@ value native_input(struct lowering *l, enum matrix_role role, const value *tiles
         from.base = (int)i / 4 * 2;
         words[i] = lane_read(l, row[i % 4], from);
     }
-    return vector_of(l, native_type(l, role, W_NONE), words, 4 * rows_held(l, role));
+    return ir_vector(l, l->i32, words, 4 * rows_held(l, role));
 }
 
 static void exchange_sums(struct lowering *l, value *sums)
