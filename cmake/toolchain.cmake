@@ -68,6 +68,14 @@ function(_ptx2gcn_redirect_libraries folder ours)
     "$<HOST_LINK:SHELL:-Xlinker -rpath -Xlinker \"${ours}\">")
 endfunction()
 
+# CMake refuses CUDA_ARCHITECTURES=native once it has found no NVIDIA GPU, and offers no hook
+# between that search and the project's own code.
+function(_ptx2gcn_assume_gpu variable access)
+  if(access STREQUAL "MODIFIED_ACCESS")
+    set(${variable} ${PTX2GCN_CUDA_ARCH}-virtual PARENT_SCOPE)
+  endif()
+endfunction()
+
 function(_ptx2gcn_set_up)
   file(REAL_PATH "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../../.." prefix)
   set(wrapper "${CMAKE_BINARY_DIR}/ptx2gcn/nvcc")
@@ -76,6 +84,7 @@ function(_ptx2gcn_set_up)
   _ptx2gcn_redirect_libraries("${CMAKE_BINARY_DIR}/ptx2gcn/lib" "${prefix}/lib/ptx2gcn/cuda")
   set(CMAKE_CUDA_COMPILER "${wrapper}" CACHE FILEPATH "CUDA compiler" FORCE)
   set(CMAKE_CUDA_ARCHITECTURES ${PTX2GCN_CUDA_ARCH}-virtual CACHE STRING "CUDA architectures")
+  variable_watch(CMAKE_CUDA_ARCHITECTURES_NATIVE _ptx2gcn_assume_gpu)
   set(ptx2gcn_DIR "${CMAKE_CURRENT_FUNCTION_LIST_DIR}" CACHE PATH "For find_package(ptx2gcn)")
 endfunction()
 
