@@ -1,4 +1,4 @@
-"""run_page.py ROOT PREFIX SCRATCH PAGE...: runs the commands and code of the manual as written.
+"""run_page.py ROOT PREFIX SCRATCH [PAGE...]: runs the commands and code of the manual as written.
 
 A page runs top to bottom in a folder of its own, which starts with `examples` and `saxpy.ptx`:
   ```LANGUAGE FILE   is written to that file
@@ -15,7 +15,15 @@ import sys
 from pathlib import Path
 
 root, prefix, scratch = map(Path, sys.argv[1:4])
-environment = os.environ | {"PREFIX": str(prefix)}
+# As if ptx2gcn were installed for the system, and with the Python that scripts/setup provides for.
+environment = os.environ | {
+    "PREFIX": str(prefix),
+    "PATH": f"{prefix}/bin:/usr/bin:{os.environ['PATH']}",
+    "CPATH": f"{prefix}/include",
+    "LIBRARY_PATH": f"{prefix}/lib",
+    "LD_LIBRARY_PATH": f"{prefix}/lib",
+    "PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig",
+}
 
 
 def run(script, folder):
@@ -48,5 +56,5 @@ def run_page(page):
 
 
 shutil.rmtree(scratch, ignore_errors=True)
-for name in sys.argv[4:]:
+for name in sys.argv[4:] or sorted([*root.glob("*.md"), *root.glob("docs/*.md")]):
     run_page(Path(name))
