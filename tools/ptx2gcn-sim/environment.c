@@ -73,7 +73,9 @@ static char *offer_hip(const char *simulator)
     if (named && *named)
         return offer_folder(named, "") ? NULL
                                        : xformat("PTX2GCN_SIM_HIP: no libamdhip64 in %s", named);
-    if (system_holds_hip() || offer_folder(simulator, "hip"))
+    const char *rocm = getenv("ROCM_PATH");
+    if (system_holds_hip() || offer_folder(rocm ? rocm : "/opt/rocm", "lib") ||
+        offer_folder(simulator, "hip"))
         return NULL;
     char *cache = os_cache_folder();
     if (cache)
