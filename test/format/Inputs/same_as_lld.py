@@ -42,8 +42,8 @@ class Linked:
         header = self.elf["ElfHeader"]
         return [header[key] for key in ["Ident", "Type", "Machine", "Flags"]]
 
-    def descriptor(self):
-        address = self.symbols["kernel.kd"][0]
+    def descriptor(self, name="kernel.kd"):
+        address = self.symbols[name][0]
         raw = self.read(address, 64)
         entry = address + int.from_bytes(raw[16:24], "little", signed=True)
         return address % 64, raw[:16], self.name(entry), entry % 256, raw[24:]
@@ -97,3 +97,4 @@ ours, theirs = Linked(sys.argv[1], "gamma"), Linked(sys.argv[2], "kernel")
 for view in [Linked.header, Linked.descriptor, Linked.code, Linked.relocations, Linked.permissions]:
     if view(ours) != view(theirs):
         sys.exit(f"{view.__name__} differs:\n{view(ours)}\n{view(theirs)}")
+assert ours.descriptor("alpha.kd") == theirs.descriptor(), "a kernel that shares the code differs"
