@@ -34,13 +34,18 @@ struct archive_member {
     char name[16], unused[32], size[10], end[2];
 };
 
-/* A PE image keeps only eight characters of a section's name. */
-static const char *scan_section(const char *name, struct span bytes, struct scan *scan)
+/* `room` starts as the file's size: sections that overlap could make it hold countless modules. */
+static const char *scan_section(const char *name, struct span bytes, size_t *room,
+                                struct scan *scan)
 {
+    /* A PE image keeps only eight characters of a name. */
     bool linked = strcmp(name, ".nv_fatbin") == 0 || strcmp(name, ".nv_fatb") == 0;
     bool relocatable = strcmp(name, "__nv_relfatbin") == 0 || strcmp(name, "__nv_rel") == 0;
     if (!linked && !relocatable)
         return NULL;
+    if (bytes.size > *room)
+        return "the file is damaged: its sections overlap";
+    *room -= bytes.size;
     return bytes.data ? scan_containers(bytes, relocatable, scan) : "the file is truncated";
 }
 
@@ -50,10 +55,11 @@ static const char *scan_elf(struct span file, struct scan *scan)
     if (!elf_open(&elf, file))
         return "the ELF file is truncated or damaged";
     const char *error = NULL;
+    size_t room = file.size;
     for (size_t i = 0; i < elf.section_count && !error; i++) {
         struct elf_section section = elf_section(&elf, i);
         if (section.header.sh_type != SHT_NOBITS) /* as in a file of debug information */
-            error = scan_section(section.name, section.bytes, scan);
+            error = scan_section(section.name, section.bytes, &room, scan);
     }
     return error;
 }
@@ -92,6 +98,7 @@ static const char *scan_coff(struct span file, struct scan *scan)
     struct coff_layout layout = {0};
     find_coff(file, &layout);
     const char *error = NULL;
+    size_t room = file.size;
     for (size_t i = 0; i < layout.section_count && !error; i++) {
         struct coff_section section;
         if (!span_read(file, layout.sections + i * sizeof section, &section))
@@ -104,8 +111,8 @@ static const char *scan_coff(struct span file, struct scan *scan)
         if (section.memory_size && section.memory_size < section.file_size)
             section.file_size = section.memory_size;
         if (name)
-            error =
-                scan_section(name, span_slice(file, section.file_offset, section.file_size), scan);
+            error = scan_section(name, span_slice(file, section.file_offset, section.file_size),
+                                 &room, scan);
     }
     return error;
 }

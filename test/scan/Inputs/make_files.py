@@ -39,6 +39,12 @@ def container(*entries):
     return struct.pack("<IHHQ", 0xBA55ED50, 1, 16, len(payload)) + payload
 
 
+def overlapping_sections(count, contents):
+    """A COFF object whose sections all lie in one place."""
+    section = struct.pack("<8s8xII16x", b".nv_fatb", len(contents), 20 + 40 * count)
+    return struct.pack("<HH16x", 0x8664, count) + section * count + contents
+
+
 def run(command, source=None):
     subprocess.run(command.split(), input=source, text=True, check=True)
 
@@ -75,6 +81,7 @@ files = {
     "inflated.fatbin": container(entry(80, LZ4, claimed=1 << 29)),
     "short.fatbin": container(entry(80, LZ4, claimed=200)),
     "truncated.fatbin": container(entry(80))[:-9],
+    "overlap.obj": overlapping_sections(9, container(entry(80)) * 9),
     "binary": bytes(range(256)),
 }
 for name, contents in files.items():
