@@ -1,4 +1,4 @@
-"""Wall time of every command, on one small kernel and on llama.cpp or PyTorch.
+"""CPU time of every command, on one small kernel and on llama.cpp or PyTorch.
 
 The large store holds one kernel in --share of llama.cpp's, so that this takes about a minute. With
 --store, the repeated precompile and the store commands use one that holds all of PyTorch already.
@@ -15,7 +15,7 @@ from pathlib import Path
 from statistics import median
 
 from common import workloads
-from common.measure import BUILD, PTX2GCN, RESULTS, ROOT, best, heading, measure, row
+from common.measure import BUILD, PTX2GCN, RESULTS, ROOT, heading, measure, row
 
 sys.path.insert(0, str(ROOT / "test" / "driver" / "Inputs"))
 import kernels
@@ -31,13 +31,13 @@ def seconds(*arguments, store=None, runs=3, before=()):
 
     def once():
         environment = {**os.environ, "PTX2GCN_STORE": str(store or next(fresh_names))}
-        return measure([*before, PTX2GCN, *arguments], env=environment, **QUIET).wall
+        return measure([*before, PTX2GCN, *arguments], env=environment).cpu
 
     return min(once() for _ in range(runs))
 
 
 def report(label, *times):
-    row(label, *("" if time is None else f"{time * 1000:,.0f}" for time in times))
+    row(label, *("" if time is None else f"{time * 1000:,.{int(time < 0.01)}f}" for time in times))
 
 
 def time_files(large_ptx, library):
@@ -81,7 +81,7 @@ def time_store(large_store, large_precompile):
 def time_run():
     report("`run -- true`", seconds("run", "--", "true", runs=20), None)
     loop = ["sh", "-c", "for i in $(seq 1000); do /bin/true; done"]
-    added = seconds("run", "--", *loop) - best(3, loop).wall
+    added = seconds("run", "--", *loop) - min(measure(loop).cpu for _ in range(3))
     report("what `run` adds to 1,000 child processes", added, None)
 
 
@@ -101,20 +101,20 @@ def time_miss(text):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--share", type=int, default=50)
+    parser.add_argument("--share", type=int, default=100)
     parser.add_argument("--store", type=Path)
     options = parser.parse_args()
     library, torch_modules = workloads.library("llama"), workloads.modules("torch")
     if options.store:
         large = options.store.resolve(), [workloads.library("torch")]
     else:
-        large = "large", ["--shard", f"1/{options.share}", library]
+        large = "large", ["-q", "--shard", f"1/{options.share}", library]
 
     RESULTS.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory(dir=RESULTS) as folder:
         os.chdir(folder)
         Path("small.ptx").write_text(kernels.module(["a=1"]))
-        heading("Milliseconds", "small", "large")
+        heading("CPU milliseconds", "small", "large")
         time_files(workloads.modules("llama")[48], library)
         time_store(*large)
         time_run()

@@ -1,7 +1,8 @@
-"""first_use.py PTX KERNEL...: prints the seconds that libcuda takes to load the module, and then
-each kernel."""
+"""first_use.py PTX KERNEL...: prints the CPU seconds that libcuda takes to load the module, and
+then each kernel."""
 
 import json
+import resource
 import sys
 import time
 from ctypes import CDLL, byref, c_void_p
@@ -11,11 +12,16 @@ cuda = CDLL("libcuda.so.1")
 context, module, kernel = c_void_p(), c_void_p(), c_void_p()
 
 
+def cpu_time():
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.thread_time() + children.ru_utime + children.ru_stime
+
+
 def call(function, *arguments):
-    start = time.perf_counter()
+    start = cpu_time()
     if function(*arguments):
         raise SystemExit(f"error: {function.__name__} failed")
-    return time.perf_counter() - start
+    return cpu_time() - start
 
 
 call(cuda.cuInit, 0)
