@@ -5,14 +5,17 @@
 
 bool parsed_open(struct parsed *parsed, const struct module *module, struct diag *diag)
 {
-    *parsed =
-        (struct parsed){.sources = xcalloc(module->source.parts.count, sizeof(struct source))};
-    vec_each (part, &module->source.parts) {
-        struct buffer text = {0};
-        if (!scan_text(&part->ptx, part->name, &text, diag))
+    size_t count = module->source.parts.count;
+    *parsed = (struct parsed){NULL, xcalloc(count, sizeof *parsed->sources),
+                              xcalloc(count, sizeof *parsed->texts), count};
+    for (size_t i = 0; i < count; i++) {
+        const struct source_part *part = &module->source.parts.items[i];
+        bool in_place = part->terminated && part->ptx.form == STORED_TEXT &&
+                        part->ptx.bytes.size <= SCAN_MAX_PTX_BYTES;
+        if (!in_place && !scan_text(&part->ptx, part->name, &parsed->texts[i], diag))
             return false;
-        parsed->sources[parsed->count++] =
-            (struct source){part->name, (char *)text.data, text.size};
+        struct span text = in_place ? part->ptx.bytes : buffer_span(&parsed->texts[i]);
+        parsed->sources[i] = (struct source){part->name, (const char *)text.data, text.size};
     }
     os_map_evict(module->mapping);
     parsed->ptx = ptx_parse(parsed->sources, parsed->count, diag);
@@ -24,7 +27,8 @@ void parsed_close(struct parsed *parsed)
     if (parsed->ptx)
         ptx_free(parsed->ptx);
     for (size_t i = 0; i < parsed->count; i++)
-        free((char *)parsed->sources[i].text);
+        buffer_free(&parsed->texts[i]);
+    free(parsed->texts);
     free(parsed->sources);
 }
 

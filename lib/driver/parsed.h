@@ -7,6 +7,7 @@
 struct parsed {
     struct ptx_module *ptx;
     struct source *sources;
+    struct buffer *texts; /* parallel to `sources`; empty where the stored bytes serve */
     size_t count;
 };
 

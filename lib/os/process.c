@@ -91,8 +91,8 @@ bool os_send(os_handle channel, const void *data, size_t size)
     return true;
 }
 
-bool os_run_filter(char *const *argv, struct span input, struct buffer *output,
-                   struct buffer *errors)
+bool os_run_filter(char *const *argv, const struct span *input, size_t pieces,
+                   struct buffer *output, struct buffer *errors)
 {
     os_handle ends[2] = {OS_NO_HANDLE, OS_NO_HANDLE};
     bool connected = !socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends);
@@ -102,7 +102,8 @@ bool os_run_filter(char *const *argv, struct span input, struct buffer *output,
     int reason = errno;
     os_close(ends[1]);
     if (started) {
-        os_send(ends[0], input.data, input.size);
+        for (size_t i = 0; i < pieces; i++)
+            os_send(ends[0], input[i].data, input[i].size);
         shutdown(ends[0], SHUT_WR);
         os_read_rest(ends[0], SIZE_MAX, output);
         TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));

@@ -23,8 +23,8 @@ int os_become(char *const *argv);
  * libraries that were forced on this process are not forced on it. Returns false if it could not be
  * started. Its exit status is not reported, since an application that reaps all children may take
  * that first. */
-bool os_run_filter(char *const *argv, struct span input, struct buffer *output,
-                   struct buffer *errors);
+bool os_run_filter(char *const *argv, const struct span *input, size_t pieces,
+                   struct buffer *output, struct buffer *errors);
 
 /* Like os_write on a channel to another process, but raises no signal if that has died. */
 bool os_send(os_handle channel, const void *data, size_t size);

@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+/* The stored bytes follow, and a NUL. */
 struct packed_part {
     uint32_t form, sm;
     uint64_t plain_size, size;
@@ -33,14 +34,21 @@ struct key source_key(const struct module_source *source)
     return key;
 }
 
-void source_pack(const struct module_source *source, struct buffer *out)
+struct span *source_pack(const struct module_source *source, size_t *count)
 {
-    vec_each (part, &source->parts) {
-        const struct stored_ptx *ptx = &part->ptx;
-        struct packed_part head = {ptx->form, ptx->sm, ptx->plain_size, ptx->bytes.size};
-        buffer_append(out, &head, sizeof head);
-        buffer_append(out, ptx->bytes.data, ptx->bytes.size);
+    enum { PIECES = 3 };
+    size_t parts = source->parts.count;
+    struct span *pieces = xcalloc(parts, PIECES * sizeof *pieces + sizeof(struct packed_part));
+    struct packed_part *heads = (struct packed_part *)(pieces + PIECES * parts);
+    for (size_t i = 0; i < parts; i++) {
+        const struct stored_ptx *ptx = &source->parts.items[i].ptx;
+        heads[i] = (struct packed_part){ptx->form, ptx->sm, ptx->plain_size, ptx->bytes.size};
+        pieces[PIECES * i] = (struct span){(const uint8_t *)&heads[i], sizeof heads[i]};
+        pieces[PIECES * i + 1] = ptx->bytes;
+        pieces[PIECES * i + 2] = (struct span){(const uint8_t *)"", 1};
     }
+    *count = PIECES * parts;
+    return pieces;
 }
 
 bool source_unpack(struct span packed, const char *name, struct module_source *source)
@@ -52,14 +60,17 @@ bool source_unpack(struct span packed, const char *name, struct module_source *s
             return false;
         memcpy(&head, packed.data + offset, sizeof head);
         offset += sizeof head;
-        if (!span_holds(packed, offset, head.size) || head.form > STORED_ZSTD)
+        if (head.size >= packed.size - offset || packed.data[offset + head.size] ||
+            head.form > STORED_ZSTD)
             return false;
         struct stored_ptx ptx = {.bytes = {packed.data + offset, head.size},
                                  .form = head.form,
                                  .plain_size = head.plain_size,
                                  .sm = head.sm};
-        source_add(source, source_part(ptx, name));
-        offset += head.size;
+        struct source_part part = source_part(ptx, name);
+        part.terminated = true;
+        source_add(source, part);
+        offset += head.size + 1;
     } while (offset < packed.size);
     return true;
 }

@@ -14,6 +14,7 @@ struct source_part {
     struct key key;
     struct stored_ptx ptx;
     const char *name; /* for diagnostics */
+    bool terminated;  /* a NUL follows the stored bytes, so text needs no copy to be parsed */
 };
 
 /* Release it with free(source.parts.items). It owns neither names nor PTX. */
@@ -26,7 +27,8 @@ struct source_part source_part(struct stored_ptx ptx, const char *name);
 void source_add(struct module_source *source, struct source_part part);
 struct key source_key(const struct module_source *source);
 
-/* As bytes, for another process or a later run. Names are left out. */
-void source_pack(const struct module_source *source, struct buffer *out);
+/* As bytes, for another process or a later run. Names are left out. The pieces point into the PTX
+ * and into the array's own memory, which the caller frees. */
+struct span *source_pack(const struct module_source *source, size_t *count);
 /* The parts point into `packed`. */
 bool source_unpack(struct span packed, const char *name, struct module_source *source);

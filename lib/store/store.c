@@ -86,11 +86,12 @@ static enum store_result compile(const struct store_module *module, const struct
     char *compiler = compiler_path(), number[24];
     snprintf(number, sizeof number, "%zu", kernel);
     char *argv[] = {compiler, STORE_MISS_COMMAND, module->name, (char *)target, number, NULL};
-    struct buffer request = {0}, reply = {0}, errors = {0};
-    source_pack(&module->source, &request);
+    struct buffer reply = {0}, errors = {0};
+    size_t pieces;
+    struct span *request = source_pack(&module->source, &pieces);
 
     enum store_result result = STORE_OK;
-    bool started = os_run_filter(argv, buffer_span(&request), &reply, &errors);
+    bool started = os_run_filter(argv, request, pieces, &reply, &errors);
     struct span entry = buffer_span(&reply);
     if (!started) {
         diag_error(diag, module->name, "cannot start %s: %s", compiler, os_error());
@@ -101,7 +102,7 @@ static enum store_result compile(const struct store_module *module, const struct
     } else {
         result = report_failure(module, compiler, buffer_span(&errors), diag);
     }
-    buffer_free(&request);
+    free(request);
     buffer_free(&reply);
     buffer_free(&errors);
     free(compiler);
@@ -212,7 +213,11 @@ static void record_use(const struct store_module *module, const char *kernel)
     if (entry_touch(module->store, &source))
         return;
     struct buffer packed = {0};
-    source_pack(&module->source, &packed);
+    size_t count;
+    struct span *pieces = source_pack(&module->source, &count);
+    for (size_t i = 0; i < count; i++)
+        buffer_append(&packed, pieces[i].data, pieces[i].size);
+    free(pieces);
     entry_write(module->store, &source, buffer_span(&packed));
     buffer_free(&packed);
 }
