@@ -69,6 +69,7 @@ static void open_barrier_if_full(struct group *group)
     if (group->arrived == group->live) {
         group->arrived = 0;
         group->barrier_phase++;
+        group->barrier_opened = true;
     }
 }
 

@@ -257,6 +257,7 @@ void group_start(struct group *group, uint64_t index)
     group->wave_count = group->live = waves_for(size, run->kernel.lanes);
     group->arrived = 0;
     group->barrier_phase = 1;
+    group->barrier_opened = false;
     fill_with_garbage(group->lds, dispatch->lds_size);
     for (unsigned i = 0; i < group->wave_count; i++)
         wave_start(&group->waves[i], i, size);

@@ -52,14 +52,28 @@ static bool can_run(const struct wave *wave)
     return wave->state != WAVE_ENDED;
 }
 
+/* Wavefronts leave a barrier together, so on hardware their first LDS reads come before anything
+ * that depends on one. Programs rely on that: llama.cpp's softmax overwrites what others read. */
+static void leave_barrier(struct group *group, unsigned first)
+{
+    group->barrier_opened = false;
+    for (unsigned i = 0; i < group->wave_count; i++) {
+        struct wave *wave = &group->waves[(first + i) % group->wave_count];
+        if (wave->state == WAVE_AT_BARRIER && can_run(wave))
+            wave_leave_barrier(wave);
+    }
+}
+
 /* The order and the lengths of turns vary, the same way in every run, so that races show. */
 static void run_group(struct group *group)
 {
     for (unsigned turn = 0; turn < TURNS_PER_PASS && group->live; turn++) {
         unsigned first = next_random(group) % group->wave_count;
         struct wave *waiting = NULL;
-        bool ran = false;
-        for (unsigned i = 0; i < group->wave_count; i++) {
+        bool ran = group->barrier_opened;
+        if (group->barrier_opened)
+            leave_barrier(group, first);
+        for (unsigned i = 0; i < group->wave_count && !group->barrier_opened; i++) {
             struct wave *wave = &group->waves[(first + i) % group->wave_count];
             if (can_run(wave)) {
                 wave_run(wave, (int)(next_random(group) % LONGEST_QUANTUM));

@@ -82,6 +82,36 @@ static void run_watched(struct wave *wave, const struct inst *inst)
         wave->watched |= WATCH_THIS_WAVE;
 }
 
+static inline void run_inst(struct wave *wave, const struct inst *inst)
+{
+    wave->history[++wave->issued % HISTORY_SIZE] = inst;
+    if (inst->touches & wave->watched)
+        run_watched(wave, inst);
+    else
+        inst->run(wave, inst);
+}
+
+void wave_leave_barrier(struct wave *wave)
+{
+    enum { HEAD_START = 128 }; /* instructions */
+    const struct in_flight *lds = &wave->in_flight[QUEUE_LDS];
+    const unsigned first_access = lds->next, first_inst = wave->issued;
+    wave->state = WAVE_RUNNING;
+    while (wave->state == WAVE_RUNNING && wave->issued - first_inst < HEAD_START) {
+        const struct block *block = wave->block = fetch(wave);
+        wave->pc = block->end;
+        for (const struct inst *inst = block->insts, *end = inst + block->count; inst != end;
+             inst++) {
+            run_inst(wave, inst);
+            wave->run->stats.instructions[inst->class] += inst->wait_states > 0;
+            if (inst->class == GPU_WAIT && (int)(lds->oldest - first_access) > 0) {
+                wave->pc = inst + 1 == end ? wave->pc : block->address + inst[1].offset;
+                return;
+            }
+        }
+    }
+}
+
 void wave_run(struct wave *wave, int quantum)
 {
     uint64_t *counts = wave->run->stats.instructions;
@@ -90,13 +120,8 @@ void wave_run(struct wave *wave, int quantum)
         const struct block *block = wave->block = fetch(wave);
         wave->pc = block->end;
         for (const struct inst *inst = block->insts, *end = inst + block->count; inst != end;
-             inst++) {
-            wave->history[++wave->issued % HISTORY_SIZE] = inst;
-            if (inst->touches & wave->watched)
-                run_watched(wave, inst);
-            else
-                inst->run(wave, inst);
-        }
+             inst++)
+            run_inst(wave, inst);
         for (size_t i = 0; i < GPU_CLASS_COUNT; i++)
             counts[i] += block->class_counts[i];
         quantum -= (int)block->count;

@@ -72,6 +72,7 @@ struct group {
     uint32_t id[3], random;
     uint8_t *lds;
     unsigned wave_count, live, arrived, barrier_phase;
+    bool barrier_opened; /* and its wavefronts have not left yet */
     struct wave waves[];
 };
 
@@ -105,6 +106,9 @@ _Noreturn void wave_fault(struct wave *wave, const char *format, ...)
 
 /* Runs until the wavefront waits or ends, or jumps back after `quantum` instructions. */
 void wave_run(struct wave *wave, int quantum);
+
+/* Runs from an open barrier until the wavefront first stalls on LDS, or for a short while. */
+void wave_leave_barrier(struct wave *wave);
 
 /* launch.c */
 const char *kernel_read(struct run *run); /* returns what is wrong with it, or NULL */

@@ -34,6 +34,26 @@ KERNEL reduce(unsigned *out)
     expect(ITEM || (*out = sums[0]) == 499500);
 }
 
+/* Strictly a race, but one that hardware never loses: 256 work-items read, then overwrite. */
+KERNEL leave_together(void)
+{
+    SHARED volatile unsigned slots[4];
+    slots[ITEM / 64] = 1;
+    barrier();
+    unsigned sum = slots[0] + slots[1] + slots[2] + slots[3];
+    slots[ITEM / 64] = sum;
+    expect(sum == 4);
+}
+
+/* A barrier is missing here, and that must show in some workgroup. */
+KERNEL race(void)
+{
+    SHARED volatile unsigned slots[256];
+    barrier();
+    slots[ITEM] = 1;
+    expect(slots[255 - ITEM] == 1);
+}
+
 /* Each of 40 workgroups waits for the one after it. */
 KERNEL chain(unsigned *sums)
 {
