@@ -83,6 +83,7 @@ void set_flag(struct lowering *l, value function_or_call, const char *name);
 void optimise(struct lowering *l, LLVMTargetMachineRef machine);
 void deny_unused_inputs(struct lowering *l, value function);
 void secure_fences(struct lowering *l, value function);
+void secure_calls(struct lowering *l, value function); /* hazards.c */
 
 /* function.c */
 void lower_routine(struct lowering *l, struct routine *routine);

@@ -98,6 +98,8 @@ value lane_read(struct lowering *l, value word, struct lane_map map);
 /* Makes a bit of the lane's index and a bit of the word's index change places. */
 void lanes_exchange(struct lowering *l, value *words, unsigned count, unsigned lane_bit,
                     unsigned word_bit);
+/* The same, for the bit that picks a half of the word. */
+void lanes_exchange_halves(struct lowering *l, value *words, unsigned count, unsigned lane_bit);
 
 /* matrix_memory.c */
 /* Tile coordinates: along m (n for B), and along k (n for sums). */

@@ -94,6 +94,15 @@ void lanes_exchange(struct lowering *l, value *words, unsigned count, unsigned l
     }
 }
 
+void lanes_exchange_halves(struct lowering *l, value *words, unsigned count, unsigned lane_bit)
+{
+    value bytes =
+        ir_select(l, lane_has_bit(l, lane_bit), ir_i32(l, 0x03020706), ir_i32(l, 0x05040100));
+    for (unsigned i = 0; i < count; i++)
+        words[i] = ir_call(l, "llvm.amdgcn.perm", NULL,
+                           warp_swizzle(l, words[i], 31, 0, 1U << lane_bit), words[i], bytes);
+}
+
 value lower_movmatrix(struct lowering *l, const struct insn *insn, const value *in)
 {
     (void)insn;

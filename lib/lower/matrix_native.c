@@ -100,41 +100,47 @@ value native_input(struct lowering *l, enum matrix_role role, const value *tiles
     return ir_vector(l, l->i32, words, 4 * rows_held(l, role));
 }
 
-static void exchange_sums(struct lowering *l, value *sums)
+/* Halves are in pairs, so the lowest bit of their index lies within the word. */
+static void exchange_sums(struct lowering *l, enum word type, value *words)
 {
-    bool are_alike = LLVMIsConstant(sums[0]);
-    for (unsigned i = 0; i < 8; i++)
-        are_alike &= sums[i] == sums[0];
+    unsigned count = type == W_f16 ? 4 : 8;
+    bool are_alike = type == W_f16 ? LLVMIsNull(words[0]) : !!LLVMIsConstant(words[0]);
+    for (unsigned i = 0; i < count; i++)
+        are_alike &= words[i] == words[0];
     if (are_alike)
         return;
-    lanes_exchange(l, sums, 8, 2, 0);
-    lanes_exchange(l, sums, 8, 3, 2);
+    if (type == W_f16)
+        lanes_exchange_halves(l, words, count, 2);
+    else
+        lanes_exchange(l, words, count, 2, 0);
+    lanes_exchange(l, words, count, 3, type == W_f16 ? 1 : 2);
 }
 
 value native_sums(struct lowering *l, enum word type, const value *words)
 {
-    value sums[8], vector = LLVMGetPoison(native_type(l, MATRIX_C, type));
-    for (unsigned i = 0; i < 8; i++)
-        sums[i] = type == W_f16 ? ir_lshri(l, ir_as(l, words[i / 2], l->i32), i % 2 * 16)
-                                : ir_as(l, words[i], l->i32);
-    exchange_sums(l, sums);
-    for (unsigned i = 0; i < 8; i++)
-        vector = ir_insert(
-            l, vector, i * sum_stride(l, type),
-            ir_as(l, type == W_f16 ? ir_trunc(l, sums[i], l->i16) : sums[i], type_of(l, type)));
-    return vector;
+    unsigned count = type == W_f16 ? 4 : 8;
+    value sums[8];
+    for (unsigned i = 0; i < count; i++)
+        sums[i] = ir_as(l, words[i], l->i32);
+    exchange_sums(l, type, sums);
+    for (size_t i = 8; sum_stride(l, type) == 2 && i--;)
+        sums[i] = i % 2 ? ir_lshri(l, sums[i / 2], 16) : sums[i / 2];
+    return ir_as(l, ir_vector(l, l->i32, sums, count * sum_stride(l, type)),
+                 native_type(l, MATRIX_C, type));
 }
 
 void native_to_sums(struct lowering *l, enum word type, value native, value *words)
 {
-    value sums[8];
-    for (unsigned i = 0; i < 8; i++)
-        sums[i] = ir_zext(l, ir_bits(l, ir_element(l, native, i * sum_stride(l, type))), l->i32);
-    exchange_sums(l, sums);
-    for (size_t i = 0; i < (type == W_f16 ? 4 : 8); i++)
-        words[i] = type == W_f16 ? ir_pair(l, ir_trunc(l, sums[2 * i], l->i16),
-                                           ir_trunc(l, sums[2 * i + 1], l->i16))
-                                 : sums[i];
+    enum { LOW_HALVES = 0x05040100 };
+    unsigned count = type == W_f16 ? 4 : 8, stride = sum_stride(l, type);
+    native = ir_as(l, native, LLVMVectorType(l->i32, count * stride));
+    for (unsigned i = 0; i < count; i++) {
+        words[i] = ir_element(l, native, i * stride);
+        if (stride == 2)
+            words[i] = ir_call(l, "llvm.amdgcn.perm", NULL, ir_element(l, native, 2 * i + 1),
+                               words[i], ir_i32(l, LOW_HALVES));
+    }
+    exchange_sums(l, type, words);
 }
 
 /* Elements past the first vector's come from the second. */

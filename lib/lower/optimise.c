@@ -21,6 +21,7 @@ void optimise(struct lowering *l, LLVMTargetMachineRef machine)
          function = LLVMGetNextFunction(function))
         if (!LLVMIsDeclaration(function)) {
             secure_fences(l, function);
+            secure_calls(l, function);
             deny_unused_inputs(l, function);
         }
 }
