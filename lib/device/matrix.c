@@ -16,9 +16,10 @@ INLINE uint32_t quad_read(uint32_t word, uint32_t lane)
 
 /* A stored tile of the upper rows and one of the lower make four dense tiles, rows fastest; this is
  * the one at `place`. Each nibble of metadata holds the places of two stored elements among four. A
- * tf32 counts as two halves, and two 4-bit numbers as a byte. `owner` counts the lanes of a quad that
- * hold metadata, in twos for bytes. */
-INLINE uint32_t expand(uint32_t stored, uint32_t metadata, uint32_t owner, bool bytes, uint32_t place)
+ * tf32 counts as two halves, and two 4-bit numbers as a byte. `owner` counts the lanes of a quad
+ * that hold metadata, in twos for bytes. */
+INLINE uint32_t expand(uint32_t stored, uint32_t metadata, uint32_t owner, bool bytes,
+                       uint32_t place)
 {
     uint32_t word = place / 2 * 4 + wave_lane() % 4;
     stored = quad_read(stored, word / 2);
@@ -28,18 +29,18 @@ INLINE uint32_t expand(uint32_t stored, uint32_t metadata, uint32_t owner, bool 
         return (stored & 255) << places % 4 * 8 | (stored >> 8 & 255) << places / 4 % 4 * 8;
     }
     uint32_t places = quad_read(metadata, owner) >> (place % 2 * 16 + word / 2 * 4);
-    uint64_t spread = (uint64_t)(stored & 0xffff) << places % 4 * 16 |
-                      (uint64_t)(stored >> 16) << places / 4 % 4 * 16;
+    uint64_t spread = (uint64_t)(stored & 0xffff) << places % 4 * 16 | (uint64_t)(stored >> 16)
+                                                                           << places / 4 % 4 * 16;
     return spread >> word % 2 * 32;
 }
 
-#define EXPANSION(name, bytes) \
+#define EXPANSION(name, bytes)                                                         \
     four_words name(uint32_t upper, uint32_t lower, uint32_t metadata, uint32_t owner) \
-    { \
-        four_words dense; \
-        for (uint32_t i = 0; i < 4; i++) \
-            dense[i] = expand(i % 2 ? lower : upper, metadata, owner, bytes, i); \
-        return dense; \
+    {                                                                                  \
+        four_words dense;                                                              \
+        for (uint32_t i = 0; i < 4; i++)                                               \
+            dense[i] = expand(i % 2 ? lower : upper, metadata, owner, bytes, i);       \
+        return dense;                                                                  \
     }
 
 EXPANSION(matrix_expand_halves, false)
@@ -57,7 +58,8 @@ INLINE float lowest_element(uint32_t word, enum float_format format)
     case FORMAT_BF16: return __builtin_bit_cast(float, word << 16);
     case FORMAT_TF32: return __builtin_bit_cast(float, word & ~0x1fffU);
     case FORMAT_E5M2: return from_half(word << 8);
-    default: return ~word & 0x7f ? from_half((int8_t)word * 128 & 0xbf80) * 256 : __builtin_nanf("");
+    default:
+        return ~word & 0x7f ? from_half((int8_t)word * 128 & 0xbf80) * 256 : __builtin_nanf("");
     }
 }
 

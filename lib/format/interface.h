@@ -13,7 +13,7 @@ struct kernel_info {
     const char *name;
     const struct kernel_param *params;
     uint32_t param_count, param_bytes;
-    uint32_t max_threads;       /* from .maxntid or .reqntid, else 1024 */
+    uint32_t max_threads;       /* from .maxntid or .reqntid; else 1024, or what its code allows */
     uint32_t required_block[3]; /* from .reqntid, else zeros */
 };
 

@@ -114,13 +114,18 @@ const char *object_place(struct image *image, struct span bytes, struct placed_o
 #define METADATA_OWNER "AMDGPU"
 enum { METADATA_NOTE_TYPE = 32 };
 
+struct linked_kernel {
+    struct kernel_usage usage;
+    uint32_t max_threads; /* that its code allows */
+};
+
 void metadata_begin(struct buffer *note, size_t kernel_count);
 bool metadata_add(struct buffer *note, struct span original, const char *name,
-                  struct kernel_usage *usage);
+                  struct linked_kernel *linked);
 void metadata_end(struct buffer *note, const struct target *target);
 
-/* manifest.c: our note. `usage` is parallel to the module's kernels. */
+/* manifest.c: our note. `linked` is parallel to the module's kernels. */
 struct place manifest_add(struct image *image, const struct link_job *job,
-                          const struct kernel_usage *usage);
+                          const struct linked_kernel *linked);
 void manifest_seal(const struct image *image, struct place manifest, struct place block,
                    struct buffer *file);

@@ -113,17 +113,17 @@ static size_t *find_shared_code(const struct link_job *job)
 }
 
 static const char *name_kernel(struct image *image, const struct placed_object *placed,
-                               const char *name, struct buffer *note, struct kernel_usage *usage)
+                               const char *name, struct buffer *note, struct linked_kernel *linked)
 {
     image_global(image, name, "", (struct symbol){0, STT_FUNC, placed->code, placed->code_size});
     image_global(image, name, ".kd",
                  (struct symbol){0, STT_OBJECT, placed->descriptor, DESCRIPTOR_SIZE});
-    usage->code_bytes = placed->code_size;
-    return metadata_add(note, placed->metadata, name, usage) ? NULL : "its object has no metadata";
+    linked->usage.code_bytes = placed->code_size;
+    return metadata_add(note, placed->metadata, name, linked) ? NULL : "its object has no metadata";
 }
 
-static bool add_kernels(struct image *image, const struct link_job *job, struct kernel_usage *usage,
-                        struct diag *diag)
+static bool add_kernels(struct image *image, const struct link_job *job,
+                        struct linked_kernel *linked, struct diag *diag)
 {
     size_t *firsts = find_shared_code(job);
     struct placed_object *placed = xcalloc(job->kernel_count + 1, sizeof *placed);
@@ -133,13 +133,13 @@ static bool add_kernels(struct image *image, const struct link_job *job, struct 
     for (size_t i = 0; i < job->kernel_count && !error; i++) {
         const struct link_kernel *kernel = &job->kernels[i];
         const char *name = job->module->kernels[kernel->index].name;
-        usage[kernel->index] = (struct kernel_usage){.compiled = 1, .needs = kernel->needs};
+        linked[kernel->index].usage = (struct kernel_usage){.compiled = 1, .needs = kernel->needs};
         if (firsts[i] == i)
             error = object_place(image, kernel->object, &placed[i]);
         else
             placed[i] = share_code(image, placed[firsts[i]]);
         if (!error)
-            error = name_kernel(image, &placed[i], name, &note, &usage[kernel->index]);
+            error = name_kernel(image, &placed[i], name, &note, &linked[kernel->index]);
         if (error)
             diag_error(diag, job->name, "cannot link kernel '%s' for %s: %s", name,
                        job->target->name, error);
@@ -161,16 +161,16 @@ bool link_code_object(const struct link_job *job, struct buffer *out, struct dia
     }
     struct image image;
     image_init(&image, job->target);
-    struct kernel_usage *usage = xcalloc(job->module->kernel_count + 1, sizeof *usage);
+    struct linked_kernel *linked = xcalloc(job->module->kernel_count + 1, sizeof *linked);
     struct place block = job->with_data ? add_data_block(&image, job->module) : IMPORTS_PLACE;
-    bool ok = add_kernels(&image, job, usage, diag);
+    bool ok = add_kernels(&image, job, linked, diag);
     if (ok) {
-        struct place manifest = manifest_add(&image, job, usage);
+        struct place manifest = manifest_add(&image, job, linked);
         image_lay_out(&image);
         image_write(&image, out);
         manifest_seal(&image, manifest, block, out);
     }
-    free(usage);
+    free(linked);
     image_free(&image);
     return ok;
 }

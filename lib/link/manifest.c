@@ -4,7 +4,7 @@
 
 struct listed_kernel {
     const struct kernel_info *info;
-    const struct kernel_usage *usage;
+    const struct linked_kernel *linked;
     uint32_t position;
 };
 
@@ -29,7 +29,9 @@ static void add_kernels(struct writer *writer)
                                          .param_count = info->param_count,
                                          .param_bytes = info->param_bytes,
                                          .max_threads = info->max_threads,
-                                         .usage = *kernel->usage};
+                                         .usage = kernel->linked->usage};
+        if (kernel->linked->max_threads && kernel->linked->max_threads < stored.max_threads)
+            stored.max_threads = kernel->linked->max_threads;
         memcpy(stored.required_block, info->required_block, sizeof stored.required_block);
         buffer_append(&writer->tables, &stored, sizeof stored);
     }
@@ -74,7 +76,7 @@ static void add_order(struct writer *writer)
 }
 
 struct place manifest_add(struct image *image, const struct link_job *job,
-                          const struct kernel_usage *usage)
+                          const struct linked_kernel *linked)
 {
     const struct module_info *module = job->module;
     struct writer writer = {.header = {.version = MANIFEST_VERSION,
@@ -84,9 +86,9 @@ struct place manifest_add(struct image *image, const struct link_job *job,
                                        .sm = module->sm,
                                        .isa_version = module->isa_version}};
     for (size_t i = 0; i < module->kernel_count; i++)
-        if (job->with_data || usage[i].compiled)
+        if (job->with_data || linked[i].usage.compiled)
             vec_push(&writer.kernels,
-                     (struct listed_kernel){&module->kernels[i], &usage[i], writer.kernels.count});
+                     (struct listed_kernel){&module->kernels[i], &linked[i], writer.kernels.count});
 
     buffer_extend(&writer.tables, sizeof writer.header);
     add_string(&writer, "");

@@ -69,7 +69,7 @@ static void drop_dynamic_lds_size(msgpack_object *args)
 }
 
 static bool add_kernel(struct buffer *note, const msgpack_object *root, const char *name,
-                       struct kernel_usage *usage)
+                       struct linked_kernel *linked)
 {
     const msgpack_object *kernels = lookup(root, "amdhsa.kernels");
     if (!kernels || kernels->type != MSGPACK_OBJECT_ARRAY || kernels->via.array.size != 1)
@@ -82,7 +82,9 @@ static bool add_kernel(struct buffer *note, const msgpack_object *root, const ch
     *name_value = string(name);
     *symbol_value = string(symbol);
     drop_dynamic_lds_size(lookup(kernel, ".args"));
-    read_usage(kernel, usage);
+    read_usage(kernel, &linked->usage);
+    const msgpack_object *threads = lookup(kernel, ".max_flat_workgroup_size");
+    linked->max_threads = threads ? threads->via.u64 : 0;
     msgpack_pack_object(&(msgpack_packer){note, append}, *kernel);
     free(symbol);
     return true;
@@ -97,12 +99,12 @@ void metadata_begin(struct buffer *note, size_t kernel_count)
 }
 
 bool metadata_add(struct buffer *note, struct span original, const char *name,
-                  struct kernel_usage *usage)
+                  struct linked_kernel *linked)
 {
     msgpack_unpacked root = {0};
     bool ok = msgpack_unpack_next(&root, (const char *)original.data, original.size, NULL) ==
                   MSGPACK_UNPACK_SUCCESS &&
-              add_kernel(note, &root.data, name, usage);
+              add_kernel(note, &root.data, name, linked);
     msgpack_unpacked_destroy(&root);
     return ok;
 }

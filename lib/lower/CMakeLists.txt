@@ -1,4 +1,4 @@
-add_library(ptx2gcn_lower STATIC address.c approximate.c atomic.c barrier.c bits.c call.c compare.c
+add_library(ptx2gcn_lower STATIC address.c approximate.c atomic.c barrier.c bits.c bounds.c call.c compare.c
   constants.c convert.c fences.c float.c flow.c function.c hazards.c helpers.c influence.c inline.c inputs.c integer.c ir.c
   matrix.c matrix_flow.c matrix_lanes.c matrix_memory.c matrix_native.c matrix_pair.c
   matrix_placeholder.c matrix_plan.c matrix_portable.c

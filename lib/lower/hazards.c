@@ -28,7 +28,8 @@ static bool is_named_with(value callee, const char *part)
 
 static bool calls_intrinsic(struct lowering *l, value function, const char *part)
 {
-    for (value callee = LLVMGetFirstFunction(l->module); callee; callee = LLVMGetNextFunction(callee))
+    for (value callee = LLVMGetFirstFunction(l->module); callee;
+         callee = LLVMGetNextFunction(callee))
         for (LLVMUseRef use = is_named_with(callee, part) ? LLVMGetFirstUse(callee) : NULL; use;
              use = LLVMGetNextUse(use))
             if (function_of(LLVMGetUser(use)) == function)

@@ -85,6 +85,9 @@ void deny_unused_inputs(struct lowering *l, value function);
 void secure_fences(struct lowering *l, value function);
 void secure_calls(struct lowering *l, value function); /* hazards.c */
 
+/* bounds.c: the most threads that the kernel is compiled for. */
+uint32_t thread_bound(const struct lowering *l);
+
 /* function.c */
 void lower_routine(struct lowering *l, struct routine *routine);
 /* Runs an instruction whose guard holds. */

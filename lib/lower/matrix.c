@@ -150,7 +150,8 @@ static value format_of(struct lowering *l, enum word type)
 }
 
 /* In floats, whatever the instruction's sums are. */
-static void multiply_sparse(struct lowering *l, const struct insn *insn, const value *in, value *sums)
+static void multiply_sparse(struct lowering *l, const struct insn *insn, const value *in,
+                            value *sums)
 {
     const struct operand *a = &insn->operands[MATRIX_A];
     value c = ir_vector(l, l->f32, sums, 4);
@@ -188,7 +189,8 @@ value lower_mma(struct lowering *l, const struct insn *insn, const value *in)
 {
     const struct operand *c = &insn->operands[MATRIX_C], *d = &insn->operands[MATRIX_D];
     enum word from = matrix_type(insn->opcode, MATRIX_C), to = matrix_type(insn->opcode, MATRIX_D);
-    bool by_quads = matrix_is_by_quads(insn->opcode), is_sparse_float = matrix_is_sparse(insn->opcode) && to != W_s32;
+    bool by_quads = matrix_is_by_quads(insn->opcode),
+         is_sparse_float = matrix_is_sparse(insn->opcode) && to != W_s32;
     bool in_f32 = by_quads || is_sparse_float || from != to;
     value sums[MAX_FRAGMENT] = {0};
     for (uint32_t i = 0; i < c->index; i++)

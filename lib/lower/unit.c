@@ -225,7 +225,7 @@ static value declare_function(struct lowering *l, const struct routine *routine,
 static void set_common_attributes(struct lowering *l)
 {
     char threads[24];
-    snprintf(threads, sizeof threads, "1,%u", kernel_of(l)->max_threads);
+    snprintf(threads, sizeof threads, "1,%u", thread_bound(l));
     for (value code = LLVMGetFirstFunction(l->module); code; code = LLVMGetNextFunction(code)) {
         if (LLVMIsDeclaration(code))
             continue;

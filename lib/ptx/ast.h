@@ -113,6 +113,7 @@ struct ptx_function {
     enum builtin builtin;
     uint32_t number; /* within the module */
     uint32_t max_threads, required_block[3];
+    bool is_tuned; /* it says how many threads or registers it has */
 
     /* Results, then parameters: as declared, and as operands once the body is parsed. */
     struct symbol **signature;

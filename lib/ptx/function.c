@@ -81,6 +81,7 @@ static void parse_tuning(struct parser *p, struct ptx_function *function)
         if (function->is_kernel ? word < W_maxntid || word > W_maxnreg : word != W_noreturn)
             return;
         parser_take(p);
+        function->is_tuned = true;
         if (word == W_reqntid)
             function->max_threads = parse_block_shape(p, function->required_block);
         else if (word == W_maxntid)

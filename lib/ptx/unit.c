@@ -164,6 +164,7 @@ bool ptx_unit(struct ptx_module *module, size_t kernel, struct diag *diag, struc
     struct ptx_function *entry = module->kernels.items[kernel];
     reach(&walk, entry, entry->text);
     note(&walk, entry->max_threads);
+    note(&walk, entry->is_tuned);
     for (int i = 0; i < 3; i++)
         note(&walk, entry->required_block[i]);
     for (size_t i = 0; i < walk.functions.count; i++) {
