@@ -4,7 +4,8 @@ add_library(ptx2gcn_sim_engine MODULE engine.c)
 target_link_libraries(ptx2gcn_sim_engine PRIVATE ptx2gcn_sim_gpu ptx2gcn_support PkgConfig::CJSON)
 
 add_library(ptx2gcn_sim_hsa SHARED
-  agent.c copy.c executable.c image.c pool.c queue.c ranges.c remaining.c signal.c system.c)
+  agent.c copy.c executable.c image.c pool.c queue.c ranges.c remaining.c signal.c system.c
+  virtual.c)
 target_link_libraries(ptx2gcn_sim_hsa PRIVATE ptx2gcn_sim_settings ptx2gcn_os Threads::Threads)
 add_dependencies(ptx2gcn_sim_hsa ptx2gcn_sim_engine)
 set_target_properties(ptx2gcn_sim_hsa PROPERTIES OUTPUT_NAME hsa-runtime64 SUFFIX .so.1)

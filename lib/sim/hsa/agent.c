@@ -101,7 +101,8 @@ static hsa_status gpu_info(struct agent *agent, enum agent_attribute attribute, 
     case AGENT_PROFILE:
     case AGENT_PCI_DOMAIN:
     case AGENT_ASIC_REVISION: return ANSWER(value, uint32_t, 0);
-    case AGENT_COOPERATIVE_QUEUES:
+    /* On earlier GPUs HIP would set up a global wave sync, which the interpreter lacks. */
+    case AGENT_COOPERATIVE_QUEUES: return ANSWER(value, bool, model->version >= 0xb00);
     case AGENT_DIRECT_HOST_ACCESS: return ANSWER(value, bool, false);
     case AGENT_HDP_FLUSH: return answer_bytes(value, (void *[2]){0}, 2 * sizeof(void *));
     case AGENT_EXTENSIONS: memset(value, 0, EXTENSIONS_SIZE); return HSA_SUCCESS;

@@ -8,6 +8,7 @@ enum range_kind {
     RANGE_LOCKED,    /* the application's own memory; only these may overlap others */
     RANGE_CODE,
     RANGE_QUEUE,
+    RANGE_MAPPED, /* by hsa_amd_vmem_map */
 };
 
 struct range {

@@ -116,8 +116,8 @@ HSA_API hsa_status hsa_system_get_info(enum system_attribute attribute, void *va
     case SYSTEM_SHARED_VIRTUAL_MEMORY:
     case SYSTEM_SHARED_BY_DEFAULT:
     case SYSTEM_DMA_BUFFERS:
-    case SYSTEM_VIRTUAL_MEMORY_API:
     case SYSTEM_XNACK: return ANSWER(value, bool, false);
+    case SYSTEM_VIRTUAL_MEMORY_API: return ANSWER(value, bool, true);
     }
     return HSA_INVALID_ARGUMENT;
 }
