@@ -38,7 +38,7 @@ INLINE float clamp(float x, float limit)
 /* In 512ths of a texel, rounded down. */
 INLINE int32_t position(texture t, unsigned axis, float x)
 {
-    x = x == x ? as_float(flush(as_bits(x))) : 0;
+    x = __builtin_isnan(x) ? 0 : as_float(flush(as_bits(x)));
     if (!(t->flags & TEXTURE_NORMALIZED_COORDINATES))
         return __builtin_floorf(clamp(x, 0x1p20F) * 512);
     uint32_t bits = t->fraction_bits, mode = t->address_mode[axis];
@@ -164,7 +164,7 @@ INLINE double weigh_reals(words values, words weights, bool half)
 /* To the texels' own format, with ties away from zero. */
 INLINE uint32_t round_real(struct sum sum, bool half)
 {
-    if (sum.real != sum.real)
+    if (__builtin_isnan(sum.real))
         return half ? 0x7fffe000 : 0x7fffffff;
     if (sum.real == 0)
         return sum.signs & SIGN;

@@ -9,22 +9,6 @@ enum {
     HIDDEN_DYNAMIC_LDS_SIZE = 120,
 };
 
-static bool within(ptx2gcn_dim size, uint32_t x, uint32_t y, uint32_t z)
-{
-    return size.x - 1 < x && size.y - 1 < y && size.z - 1 < z;
-}
-
-static uint32_t threads(ptx2gcn_dim block)
-{
-    return block.x * block.y * block.z;
-}
-
-bool launch_shape_valid(const struct launch *launch)
-{
-    return within(launch->grid, INT32_MAX, 65535, 65535) && within(launch->block, 1024, 1024, 64) &&
-           threads(launch->block) <= 1024;
-}
-
 int kernel_check(const ptx2gcn_kernel *kernel, const struct launch *launch)
 {
     const struct kernel_info *info = kernel->info;
@@ -33,12 +17,12 @@ int kernel_check(const ptx2gcn_kernel *kernel, const struct launch *launch)
     const uint32_t shared_limit = kernel->services->gpu->info.shared_bytes;
     const int invalid = PTX2GCN_ERROR_INVALID_VALUE;
 
-    if (!launch_shape_valid(launch))
+    if (!shape_valid(grid, block))
         return error_set(invalid, "%s: a grid of %ux%ux%u blocks of %ux%ux%u threads is not valid",
                          info->name, grid.x, grid.y, grid.z, block.x, block.y, block.z);
-    if (threads(block) > info->max_threads)
+    if (block_threads(block) > info->max_threads)
         return error_set(invalid, "%s: a block of %u threads is past its launch bounds of %u",
-                         info->name, threads(block), info->max_threads);
+                         info->name, block_threads(block), info->max_threads);
     if (required[0] && (block.x != required[0] || block.y != required[1] || block.z != required[2]))
         return error_set(invalid, "%s: it requires blocks of %ux%ux%u threads", info->name,
                          required[0], required[1], required[2]);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/services.h"
+#include "core/shape.h"
 #include "format/code_object.h"
 
 struct ptx2gcn_kernel {
@@ -17,9 +18,6 @@ struct launch {
     size_t shared_bytes; /* dynamic */
     bool cooperative;
 };
-
-/* Whether CUDA allows a grid and a block of this shape. */
-bool launch_shape_valid(const struct launch *launch);
 
 /* HIP lets some launches through that then run wrongly, so this comes before kernel_launch. */
 int kernel_check(const ptx2gcn_kernel *kernel, const struct launch *launch);

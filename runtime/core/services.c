@@ -124,7 +124,7 @@ int services_provide(struct service_host *host, unsigned needs, ptx2gcn_stream s
     if (needs & (NEED_PRINTF | NEED_FAULT)) {
         bool alone = host->launched == host->collected || host->launch_stream == stream;
         host->launch_stream = alone ? stream : EVERY_STREAM;
-        host->launched++;
+        atomic_store_explicit(&host->launched, host->launched + 1, memory_order_release);
     }
     return 0;
 }

@@ -12,10 +12,17 @@ struct capture {
 
 static struct os_lock lock;
 static struct capture *captures;
+static atomic_int capture_count;
+
+bool captures_exist(void)
+{
+    return capture_count;
+}
 
 CUresult cuStreamBeginCapture_v2(CUstream stream, int mode)
 {
     (void)mode; /* it says which calls to forbid meanwhile, and none of them would disturb us */
+    stream = stream ? stream : CU_STREAM_PER_THREAD;
     TRY(stream_enter(&stream));
     if (!stream->hip)
         return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
@@ -28,6 +35,7 @@ CUresult cuStreamBeginCapture_v2(CUstream stream, int mode)
     os_lock(&lock);
     capture->next = captures;
     stream->capture = captures = capture;
+    capture_count++;
     os_unlock(&lock);
     return 0;
 }
@@ -39,6 +47,7 @@ static CUgraph finish(struct capture *capture)
     while (*link != capture)
         link = &(*link)->next;
     *link = capture->next;
+    capture_count--;
     vec_each (stream, &capture->streams)
         (*stream)->capture = NULL;
     CUgraph graph = capture->spoiled ? NULL : capture->graph;

@@ -369,7 +369,7 @@ CUresult cuCtxSynchronize(void)
     return cuCtxSynchronize_v2(NULL);
 }
 
-_Static_assert((int)CU_LIMIT_MALLOC_HEAP_SIZE == PTX2GCN_LIMIT_HEAP, "limits are numbered alike");
+_Static_assert(CU_LIMIT_MALLOC_HEAP_SIZE + 1 == LIMIT_COUNT, "limits are numbered alike");
 
 CUresult cuCtxSetLimit(int limit, size_t value)
 {

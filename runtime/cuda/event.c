@@ -56,9 +56,11 @@ CUresult cuEventRecord(CUevent event, CUstream stream)
 
 CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags)
 {
-    TRY(stream_enter(&stream));
     if (!event)
         return CUDA_ERROR_INVALID_HANDLE;
+    if (!stream && event->capture && captures_exist())
+        stream = CU_STREAM_PER_THREAD;
+    TRY(stream_enter(&stream));
     if (flags && stream->capture)
         return LACKS("an external event in a graph");
     if (event->capture)

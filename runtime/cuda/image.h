@@ -44,4 +44,4 @@ void jit_report(struct jit_options options, struct diag *diag);
 
 /* Without `copy`, the image must outlive the module. */
 int module_load(CUcontext context, const void *address, bool copy, struct jit_options options,
-                CUmodule *module);
+                CUmodule *result);

@@ -29,7 +29,7 @@ int work_from_launch(struct work *work, CUcontext context, const CUDA_KERNEL_NOD
         .arguments = params->kernelParams,
     };
     /* Programs launch empty grids and go on, so this one is refused without a word. */
-    if (!launch_shape_valid(&run->launch))
+    if (!shape_valid(run->launch.grid, run->launch.block))
         return CUDA_ERROR_INVALID_VALUE;
     TRY(function_resolve(&run->function, context));
     const ptx2gcn_kernel *kernel = run->function->kernel;
@@ -50,8 +50,7 @@ static int check_cooperative(const struct kernel_work *run, CUcontext context)
     if (!supported)
         return LACKS("a cooperative launch on this GPU");
     TRY(cuOccupancyMaxActiveBlocksPerMultiprocessor(
-        &blocks, run->function, launch->block.x * launch->block.y * launch->block.z,
-        launch->shared_bytes));
+        &blocks, run->function, block_threads(launch->block), launch->shared_bytes));
     uint64_t wanted = (uint64_t)launch->grid.x * launch->grid.y * launch->grid.z;
     return wanted > (uint64_t)blocks * context->gpu->info.multiprocessors
                ? CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE

@@ -16,8 +16,11 @@ struct entry {
 
 static struct os_lock lock;
 static VEC(CUlibrary) libraries;
-static VEC(struct entry) entries;
-static bool sorted;
+static struct table {
+    struct entry *entries;
+    size_t mask;
+    bool current; /* it is built anew on the first look-up after a change */
+} table;
 static atomic_int capability; /* 0 after a change */
 
 CUlibrary registry_add(const void *image, bool registered)
@@ -28,8 +31,7 @@ CUlibrary registry_add(const void *image, bool registered)
     library->architecture = registered ? -1 : 0;
     os_lock(&lock);
     vec_push(&libraries, library);
-    if (registered)
-        capability = 0;
+
     os_unlock(&lock);
     return library;
 }
@@ -41,7 +43,9 @@ CUkernel registry_add_symbol(CUlibrary library, enum symbol_kind kind, const voi
     *symbol = (struct CUkern_st){HANDLE_KERNEL, kind, library, name, host ? host : symbol, {0}};
     os_lock(&lock);
     vec_push(&library->symbols, symbol);
-    sorted = false;
+    if (library->registered)
+        capability = 0;
+    table.current = false;
     os_unlock(&lock);
     return symbol;
 }
@@ -54,7 +58,7 @@ void registry_remove(CUlibrary library)
             libraries.items[i] = libraries.items[--libraries.count];
             break;
         }
-    sorted = false;
+    table.current = false;
     os_unlock(&lock);
 }
 
@@ -72,44 +76,47 @@ void ptx2gcn_cuda_register_symbol(CUlibrary library, enum symbol_kind kind, cons
     os_unlock(&library->lock);
 }
 
-static int compare(const void *left, const void *right)
+static struct entry *slot_of(const void *key)
 {
-    uintptr_t a = (uintptr_t)((const struct entry *)left)->key;
-    uintptr_t b = (uintptr_t)((const struct entry *)right)->key;
-    return (a > b) - (a < b);
+    size_t i = (uintptr_t)key * 0x9e3779b97f4a7c15 >> 32;
+    while (table.entries[i &= table.mask].key && table.entries[i].key != key)
+        i++;
+    return &table.entries[i];
 }
 
-/* A kernel's own handle names it too, since cudaLaunchKernel takes either. */
-static void sort_entries(void)
+/* A template's kernel may be in several libraries; the first serves. A kernel's own handle names it
+ * too, since cudaLaunchKernel takes either. */
+static void build_table(void)
 {
-    entries.count = 0;
+    size_t count = 0, size = 1;
+    vec_each (library, &libraries)
+        count += 2 * (*library)->symbols.count;
+    while (size <= count + count / 2)
+        size *= 2;
+    free(table.entries);
+    table = (struct table){xcalloc(size, sizeof(struct entry)), size - 1, true};
     vec_each (library, &libraries)
         vec_each (symbol, &(*library)->symbols) {
-            vec_push(&entries, (struct entry){(*symbol)->host, *symbol});
-            vec_push(&entries, (struct entry){*symbol, *symbol});
+            struct entry *slot = slot_of((*symbol)->host);
+            if (!slot->key)
+                *slot = (struct entry){(*symbol)->host, *symbol};
+            *slot_of(*symbol) = (struct entry){*symbol, *symbol};
         }
-    if (entries.count)
-        qsort(entries.items, entries.count, sizeof *entries.items, compare);
-    sorted = true;
 }
 
 /* With the lock held. */
 static CUkernel find(const void *host)
 {
-    if (!sorted)
-        sort_entries();
-    if (!entries.count)
-        return NULL;
-    struct entry *entry =
-        bsearch(&(struct entry){host, NULL}, entries.items, entries.count, sizeof *entry, compare);
-    if (entry)
-        return entry->symbol;
+    if (!table.current)
+        build_table();
+    CUkernel found = slot_of(host)->symbol;
     /* Host code has only the managed address of a managed variable. */
-    vec_each (other, &entries)
-        if (host && other->symbol->symbol_kind == SYMBOL_MANAGED &&
-            *(void *const *)other->symbol->host == host)
-            return other->symbol;
-    return NULL;
+    for (size_t i = 0; host && !found && i <= table.mask; i++) {
+        CUkernel symbol = table.entries[i].symbol;
+        if (symbol && symbol->symbol_kind == SYMBOL_MANAGED && *(void *const *)symbol->host == host)
+            found = symbol;
+    }
+    return found;
 }
 
 static CUkernel find_locking(const void *host)

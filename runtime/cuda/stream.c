@@ -56,17 +56,23 @@ CUresult cuStreamDestroy_v2(CUstream stream)
     return resource_destroy(is_default(stream) ? NULL : stream);
 }
 
-/* A later thread that gets the same thread-local storage takes the stream over. */
+/* Its address names the thread. A later thread that gets the same one takes the streams over. */
+static _Thread_local char thread;
+
+static CUstream find_thread_stream(CUcontext context)
+{
+    CUstream found = NULL;
+    os_lock(&context->lock);
+    vec_each (stream, &context->thread_streams)
+        if ((*stream)->thread == &thread)
+            found = *stream;
+    os_unlock(&context->lock);
+    return found;
+}
+
 static int thread_stream(CUcontext context, CUstream *stream)
 {
-    static _Thread_local char thread;
-    *stream = NULL;
-    os_lock(&context->lock);
-    vec_each (other, &context->thread_streams)
-        if ((*other)->thread == &thread)
-            *stream = *other;
-    os_unlock(&context->lock);
-    if (*stream)
+    if ((*stream = find_thread_stream(context)))
         return 0;
     TRY(cuStreamCreate(stream, 0));
     (*stream)->thread = &thread;
@@ -87,7 +93,10 @@ int stream_enter(CUstream *stream)
     TRY(context_enter(&context));
     if (*stream == CU_STREAM_PER_THREAD)
         return thread_stream(context, stream);
-    *stream = &context->default_stream;
+    /* 0 is the per-thread stream in code compiled for that. The legacy stream can stand in for it,
+     * except in a capture; and then CUDA does not allow the legacy stream. */
+    CUstream own = !*stream && captures_exist() ? find_thread_stream(context) : NULL;
+    *stream = own && own->capture ? own : &context->default_stream;
     return 0;
 }
 

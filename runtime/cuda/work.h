@@ -49,6 +49,7 @@ CUgraphNode graph_append(CUgraph graph, const struct work *work);
 
 /* ---- capture.c: the functions that take a stream expect it to be capturing ---- */
 
+bool captures_exist(void);
 int capture_append(CUstream stream, const struct work *work);
 /* For a call that a capture does not allow. Returns the error. */
 int capture_spoil(CUstream stream);

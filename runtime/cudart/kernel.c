@@ -1,4 +1,5 @@
 /* The functions that name a kernel by its host function. */
+#include "core/shape.h"
 #include "cudart/cudart.h"
 
 int find_kernel(const void *host, CUfunction *function)
@@ -12,11 +13,6 @@ int find_kernel(const void *host, CUfunction *function)
         CUfunction function;                                \
         IN_CONTEXT(find_kernel(host, &function) ?: (call)); \
     })
-
-static bool within(dim3 size, unsigned x, unsigned y, unsigned z)
-{
-    return size.x - 1 < x && size.y - 1 < y && size.z - 1 < z;
-}
 
 static int launch(const cudaLaunchConfig_t *config, CUfunction function, void **arguments)
 {
@@ -35,8 +31,7 @@ static int launch(const cudaLaunchConfig_t *config, CUfunction function, void **
                                  config->numAttrs};
     int error = cuLaunchKernelEx(&translated, function, arguments, NULL);
 
-    if (error && !(within(grid, INT32_MAX, 65535, 65535) && within(block, 1024, 1024, 64) &&
-                   block.x * block.y * block.z <= 1024))
+    if (error && !shape_valid(grid, block))
         return invalid_shape_error;
     return error;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cuda/types.h"
+#include "ptx2gcn/runtime.h"
 
 typedef int cudaError_t;
 
@@ -23,9 +24,7 @@ enum {
 enum { cudaChannelFormatKindSigned, cudaChannelFormatKindUnsigned, cudaChannelFormatKindFloat };
 enum { cudaReadModeElementType, cudaReadModeNormalizedFloat };
 
-typedef struct {
-    unsigned x, y, z;
-} dim3;
+typedef ptx2gcn_dim dim3;
 
 struct cudaExtent {
     size_t width, height, depth;

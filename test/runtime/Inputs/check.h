@@ -4,10 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define EXPECT(expression, wanted) expect((long long)(expression), (long long)(wanted), #expression, __FILE__, __LINE__)
+#define EXPECT(expression, wanted) \
+    expect((long long)(expression), (long long)(wanted), #expression, __FILE__, __LINE__)
 #define OK(call) EXPECT(call, 0)
 
-static inline void expect(long long value, long long wanted, const char *text, const char *file, int line)
+static inline void expect(long long value, long long wanted, const char *text, const char *file,
+                          int line)
 {
     if (value == wanted)
         return;

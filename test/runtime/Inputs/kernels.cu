@@ -66,8 +66,10 @@ __global__ void recurse(int depth, int *out)
 
 __global__ void formats(const char *nothing)
 {
-    printf("[%5s|%-5s|%.2s|%c|%p|%p|%s]\n", "ab", "cd", "xyz", 'q', nothing, (void *)0x1234, nothing);
-    printf("[%hu|%hhd|%ld|%llx|%zu|%#o|%+d|% d|%05d|%u]\n", 70000, 300, -5L, 0x123456789aULL, (size_t)7, 8, 3, 4, -42, -1);
+    printf("[%5s|%-5s|%.2s|%c|%p|%p|%s]\n", "ab", "cd", "xyz", 'q', nothing, (void *)0x1234,
+           nothing);
+    printf("[%hu|%hhd|%ld|%llx|%zu|%#o|%+d|% d|%05d|%u]\n", 70000, 300, -5L, 0x123456789aULL,
+           (size_t)7, 8, 3, 4, -42, -1);
     printf("[%a|%g|%e|%8.3f|%*d|%.*f|%%]\n", 1.5, 1e-10, 12345.678, -2.5F, -4, 3, 2, 3.14159);
     printf("no arguments, ");
     printf("one line\n");

@@ -53,7 +53,8 @@ static void devices(void)
         ptx2gcn_module_close(module);
         module = NULL;
         OK(RUN("affine", &word, &(int){0}, &(int){100 + i}));
-        printf("device %d: %s, %u shared bytes, computed %d\n", current, info.processor, info.shared_bytes, read_word(word));
+        printf("device %d: %s, %u shared bytes, computed %d\n", current, info.processor,
+               info.shared_bytes, read_word(word));
     }
     show(ptx2gcn_device_select(count));
 }
@@ -106,7 +107,8 @@ static void arguments(void)
     EXPECT(read_word(word), 39503);
     OK(RUN("large", large, &word));
     EXPECT(read_word(word), 11);
-    OK(ptx2gcn_launch(kernel("shared"), (ptx2gcn_dim){1, 1, 1}, ONE, 63 << 10, NULL, (void *[]){&word}));
+    OK(ptx2gcn_launch(kernel("shared"), (ptx2gcn_dim){1, 1, 1}, ONE, 63 << 10, NULL,
+                      (void *[]){&word}));
     EXPECT(read_word(word), (63 << 10) + 1);
 }
 
@@ -122,7 +124,8 @@ static void limits(void)
     const ptx2gcn_kernel *affine = kernel("affine");
     void *values[] = {&word, &(int){1}, &(int){1}};
     show(ptx2gcn_launch(kernel("shared"), ONE, ONE, 64 << 10, NULL, values));
-    show(ptx2gcn_launch(affine, (ptx2gcn_dim){4194305, 1, 1}, (ptx2gcn_dim){1024, 1, 1}, 0, NULL, values));
+    show(ptx2gcn_launch(affine, (ptx2gcn_dim){4194305, 1, 1}, (ptx2gcn_dim){1024, 1, 1}, 0, NULL,
+                        values));
     show(ptx2gcn_launch(affine, (ptx2gcn_dim){1, 70000, 1}, ONE, 0, NULL, values));
     show(ptx2gcn_launch(affine, (ptx2gcn_dim){0, 1, 1}, ONE, 0, NULL, values));
     show(ptx2gcn_launch(affine, ONE, (ptx2gcn_dim){33, 32, 1}, 0, NULL, values));
@@ -151,7 +154,8 @@ static void print(void)
     puts("queued");
     OK(ptx2gcn_synchronize());
     OK(ptx2gcn_stream_create(&stream));
-    OK(ptx2gcn_launch(kernel("say"), ONE, (ptx2gcn_dim){2, 1, 1}, 0, stream, (void *[]){&(int){7}}));
+    OK(ptx2gcn_launch(kernel("say"), ONE, (ptx2gcn_dim){2, 1, 1}, 0, stream,
+                      (void *[]){&(int){7}}));
     OK(ptx2gcn_stream_synchronize(stream));
     OK(ptx2gcn_stream_destroy(stream));
     OK(ptx2gcn_synchronize());
@@ -161,7 +165,8 @@ static void print(void)
 static void print_too_much(void)
 {
     OK(ptx2gcn_device_set_limit(PTX2GCN_LIMIT_PRINTF, 100));
-    OK(ptx2gcn_launch(kernel("say"), ONE, (ptx2gcn_dim){1000, 1, 1}, 0, NULL, (void *[]){&(int){0}}));
+    OK(ptx2gcn_launch(kernel("say"), ONE, (ptx2gcn_dim){1000, 1, 1}, 0, NULL,
+                      (void *[]){&(int){0}}));
     OK(ptx2gcn_synchronize());
     OK(RUN("say", &(int){5000}));
     OK(ptx2gcn_synchronize());
@@ -207,7 +212,8 @@ static void beside_hip(void)
     OK(allocate(&memory, 4));
     OK(create_stream(&stream));
     OK(fill(memory, 6, 1, stream));
-    OK(ptx2gcn_launch(kernel("affine"), ONE, ONE, 0, stream, (void *[]){&memory, &(int){7}, &(int){1}}));
+    OK(ptx2gcn_launch(kernel("affine"), ONE, ONE, 0, stream,
+                      (void *[]){&memory, &(int){7}, &(int){1}}));
     OK(ptx2gcn_stream_synchronize(stream));
     EXPECT(read_word(memory), 43);
     EXPECT(ptx2gcn_alloc(1ULL << 50, &memory), PTX2GCN_ERROR_OUT_OF_MEMORY);
@@ -223,9 +229,13 @@ static void close_module(void)
 int main(int argc, char **argv)
 {
     static const struct scenario SCENARIOS[] = {
-        {"open", open_only}, {"devices", devices}, {"damage", damage}, {"variables", variables},
-        {"arguments", arguments}, {"huge-argument", huge_argument}, {"limits", limits}, {"stack", stack}, {"print", print},
-        {"print-too-much", print_too_much}, {"faults", faults}, {"heap", heap}, {"beside-hip", beside_hip}, {0},
+        {"open", open_only},        {"devices", devices},
+        {"damage", damage},         {"variables", variables},
+        {"arguments", arguments},   {"huge-argument", huge_argument},
+        {"limits", limits},         {"stack", stack},
+        {"print", print},           {"print-too-much", print_too_much},
+        {"faults", faults},         {"heap", heap},
+        {"beside-hip", beside_hip}, {0},
     };
     EXPECT(argc > 2, 1);
     path = argv[1];

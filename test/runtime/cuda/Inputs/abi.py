@@ -13,7 +13,9 @@ from pathlib import Path
 ROOT, THEIRS = map(Path, sys.argv[1:])
 VERSION = re.search(r"define CUDA_VERSION +(\d+)", (THEIRS / "cuda.h").read_text())[1]
 MAJOR = int(VERSION) // 1000
-OUR_FLAGS = [f"-I{ROOT / part}" for part in ("runtime", "lib", "include")] + [f"-DCUDART_MAJOR={MAJOR}"]
+OUR_FLAGS = [f"-I{ROOT / part}" for part in ("runtime", "lib", "include")] + [
+    f"-DCUDART_MAJOR={MAJOR}"
+]
 OUR_HEADERS = '#include "cuda/api.h"\n#include "cudart/types.h"\n'
 THEIR_HEADERS = "#include <cuda.h>\n#include <cuda_runtime_api.h>\n"
 # We read and write only the start of these.
@@ -47,7 +49,7 @@ def expressions(text):
             yield from (name for name in names if re.match("CU|cuda", name) and name in known)
         elif node["kind"] == "RecordDecl" and node.get("completeDefinition"):
             name = f"struct {node['name']}" if "name" in node else following.get("name", "")
-            if re.match("CU|cuda|struct cuda|dim3", name) and name.split()[-1] in known:
+            if re.match("CU|cuda|struct cuda", name) and name.split()[-1] in known:
                 yield from [f"sizeof({name})"] * (name not in SHORTER)
                 for field in fields(node):
                     yield f"__builtin_offsetof({name}, {field})"
@@ -67,7 +69,9 @@ def signatures(ir):
 
 
 def referring_to(text):
-    names = set(re.findall(r"^(?:extern )?(?:CUresult|cudaError_t) (cu\w+) ?\(", text, re.MULTILINE))
+    names = set(
+        re.findall(r"^(?:extern )?(?:CUresult|cudaError_t) (cu\w+) ?\(", text, re.MULTILINE)
+    )
     return f"void *all[] = {{{', '.join(sorted(names))}}};"
 
 
@@ -76,14 +80,23 @@ def main():
     text = re.sub(r"__attribute__\(\(.*?\)\)| +(?= )", "", clang(THEIR_HEADERS, *their_flags, "-E"))
     text = re.sub(" +", " ", text)
     asked = list(expressions(text))
-    ours, theirs = evaluate(OUR_HEADERS, OUR_FLAGS, asked), evaluate(THEIR_HEADERS, their_flags, asked)
+    ours, theirs = (
+        evaluate(OUR_HEADERS, OUR_FLAGS, asked),
+        evaluate(THEIR_HEADERS, their_flags, asked),
+    )
     wrong = [f"{a} is {b}, not {c}" for a, b, c in zip(asked, ours, theirs, strict=True) if b != c]
 
     sources = "".join(f'#include "{path}"\n' for path in [ROOT / "runtime/cuda/api.h"])
-    our_functions = signatures(clang(sources + referring_to(clang(sources, *OUR_FLAGS, "-E")), *OUR_FLAGS, "-S", "-emit-llvm"))
+    our_functions = signatures(
+        clang(
+            sources + referring_to(clang(sources, *OUR_FLAGS, "-E")), *OUR_FLAGS, "-S", "-emit-llvm"
+        )
+    )
     for path in (ROOT / "runtime/cudart").glob("*.c"):
         our_functions |= signatures(clang(path.read_text(), *OUR_FLAGS, "-S", "-emit-llvm"))
-    their_functions = signatures(clang(THEIR_HEADERS + referring_to(text), *their_flags, "-S", "-emit-llvm"))
+    their_functions = signatures(
+        clang(THEIR_HEADERS + referring_to(text), *their_flags, "-S", "-emit-llvm")
+    )
     for exports in ROOT.glob("runtime/cuda*/exports.txt"):
         words = re.sub("#.*", "", exports.read_text()).split()
         for new, _, old in (word.partition("=") for word in words):

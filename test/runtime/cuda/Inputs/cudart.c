@@ -1,5 +1,5 @@
 /* usage: cudart PTX. Does what nvcc's host code does, through the three versions of libcudart. */
-#include "check.h"
+#include "../../Inputs/check.h"
 #include "cudart/types.h"
 
 #include <dlfcn.h>
@@ -37,17 +37,20 @@ static void *wrap(const char *contents, uint16_t kind, uint32_t sm)
 static void *register_module(int version, void *wrapper, const char *host, const char *kernel)
 {
     void *module = ((void *(*)(void *))find(version, "__cudaRegisterFatBinary"))(wrapper);
-    ((void (*)(void *, const char *, const char *, const char *))find(version, "__cudaRegisterFunction"))(module, host, kernel, kernel);
+    ((void (*)(void *, const char *, const char *, const char *))find(
+        version, "__cudaRegisterFunction"))(module, host, kernel, kernel);
     return module;
 }
 
 static int launch(int version, const void *host, unsigned blocks, void **arguments)
 {
-    return CALL(version, cudaLaunchKernel, (const void *, dim3, dim3, void **, size_t, void *), host, (dim3){blocks, 1, 1}, (dim3){1, 1, 1}, arguments, 0, NULL);
+    return CALL(version, cudaLaunchKernel, (const void *, dim3, dim3, void **, size_t, void *),
+                host, (dim3){blocks, 1, 1}, (dim3){1, 1, 1}, arguments, 0, NULL);
 }
 
 /* The sizes and the offsets of `major` are those in NVIDIA's headers. */
-static void check_properties(int version, const char *name, size_t size, size_t major, int capability)
+static void check_properties(int version, const char *name, size_t size, size_t major,
+                             int capability)
 {
     int words[300];
     memset(words, 0x55, sizeof words);
@@ -64,7 +67,8 @@ int main(int argc, char **argv)
     char *ptx = read_file(argv[1], NULL);
     void *wrappers[] = {wrap(ptx, 1, 80), wrap("\177ELF", 2, 90)};
     void *module = register_module(V11, wrappers[0], &count, "count");
-    ((void (*)(void *, char *, char *, const char *))find(V11, "__cudaRegisterVar"))(module, &counter, NULL, "counter");
+    ((void (*)(void *, char *, char *, const char *))find(V11, "__cudaRegisterVar"))(
+        module, &counter, NULL, "counter");
     register_module(V13, wrappers[1], &machine_only, "kernel");
 
     int capability = getenv("PTX2GCN_COMPUTE_CAPABILITY") ? 61 : 80, value;
@@ -74,10 +78,14 @@ int main(int argc, char **argv)
 
     for (int version = V11; version <= V13; version++)
         OK(launch(version, &count, 1, (void *[]){&version}));
-    OK(CALL(V12, cudaMemcpyFromSymbol, (void *, void *, size_t, size_t, int), &value, &counter, 4, 0, 2));
+    OK(CALL(V12, cudaMemcpyFromSymbol, (void *, void *, size_t, size_t, int), &value, &counter, 4,
+            0, 2));
     EXPECT(value, 46);
-    EXPECT(CALL(V12, cudaMemcpyFromSymbol, (void *, void *, size_t, size_t, int), &value, &counter, 4, 1, 2), CUDA_ERROR_INVALID_VALUE);
-    EXPECT(CALL(V12, cudaGetSymbolAddress, (void *, void *), &(void *){0}, &value), cudaErrorInvalidSymbol);
+    EXPECT(CALL(V12, cudaMemcpyFromSymbol, (void *, void *, size_t, size_t, int), &value, &counter,
+                4, 1, 2),
+           CUDA_ERROR_INVALID_VALUE);
+    EXPECT(CALL(V12, cudaGetSymbolAddress, (void *, void *), &(void *){0}, &value),
+           cudaErrorInvalidSymbol);
 
     EXPECT(launch(V13, &count, 0, (void *[]){&value}), CUDA_ERROR_INVALID_VALUE);
     EXPECT(launch(V12, &count, 0, (void *[]){&value}), cudaErrorInvalidConfiguration);
@@ -89,7 +97,8 @@ int main(int argc, char **argv)
 
     OK(((int (*)(void))find(V11, "cudaDeviceReset"))());
     OK(launch(V12, &count, 1, (void *[]){&(int){3}}));
-    OK(CALL(V13, cudaMemcpyFromSymbol_ptds, (void *, void *, size_t, size_t, int), &value, &counter, 4, 0, 2));
+    OK(CALL(V13, cudaMemcpyFromSymbol_ptds, (void *, void *, size_t, size_t, int), &value, &counter,
+            4, 0, 2));
     EXPECT(value, 44);
 
     ((void (*)(void *))find(V11, "__cudaUnregisterFatBinary"))(module);

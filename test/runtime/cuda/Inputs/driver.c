@@ -74,11 +74,13 @@ static void launches(void)
         CUdeviceptr values;
         int factor, term;
     } packed = {word, 4, 1};
-    void *extra[] = {CU_LAUNCH_PARAM_BUFFER_SIZE, &(size_t){16}, CU_LAUNCH_PARAM_BUFFER_POINTER, &packed, NULL};
+    void *extra[] = {CU_LAUNCH_PARAM_BUFFER_SIZE, &(size_t){16}, CU_LAUNCH_PARAM_BUFFER_POINTER,
+                     &packed, NULL};
     OK(cuLaunchKernel(kernel("affine"), 1, 1, 1, 1, 1, 1, 0, CU_STREAM_PER_THREAD, NULL, extra));
     EXPECT(read_word(word), 21);
     *(size_t *)extra[1] = 12;
-    EXPECT(cuLaunchKernel(kernel("affine"), 1, 1, 1, 1, 1, 1, 0, NULL, NULL, extra), CUDA_ERROR_INVALID_VALUE);
+    EXPECT(cuLaunchKernel(kernel("affine"), 1, 1, 1, 1, 1, 1, 0, NULL, NULL, extra),
+           CUDA_ERROR_INVALID_VALUE);
 
     OK(cuLaunchKernel(count, 1, 1, 1, 1, 1, 1, 0, NULL, (void *[]){&(int){3}}, NULL));
     OK(cuModuleGetGlobal_v2(&counter, &size, module, "counter"));
@@ -86,14 +88,17 @@ static void launches(void)
     EXPECT(cuModuleGetFunction(&count, module, "absent"), CUDA_ERROR_NOT_FOUND);
     EXPECT(cuModuleGetGlobal_v2(NULL, NULL, module, "absent"), CUDA_ERROR_NOT_FOUND);
 
-    static const int WANTED[][2] = {{CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1024}, {CU_FUNC_ATTRIBUTE_PTX_VERSION, 80},
-        {CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES, 16}, {CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 47 << 10}};
+    static const int WANTED[][2] = {{CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1024},
+                                    {CU_FUNC_ATTRIBUTE_PTX_VERSION, 80},
+                                    {CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES, 16},
+                                    {CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 47 << 10}};
     for (int i = 0; i < 4; i++) {
         OK(cuFuncGetAttribute(&value, WANTED[i][0], shared));
         EXPECT(value, WANTED[i][1]);
     }
     OK(cuFuncSetAttribute(shared, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 63 << 10));
-    EXPECT(cuFuncSetAttribute(shared, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 64 << 10), CUDA_ERROR_INVALID_VALUE);
+    EXPECT(cuFuncSetAttribute(shared, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 64 << 10),
+           CUDA_ERROR_INVALID_VALUE);
     for (int kibibytes = 20, blocks = 3; kibibytes < 100; kibibytes *= 2, blocks /= 3) {
         OK(cuOccupancyMaxActiveBlocksPerMultiprocessor(&value, shared, 64, kibibytes << 10));
         EXPECT(value, blocks);
@@ -149,7 +154,8 @@ static void linking(void)
     OK(cuModuleLoadData(&linked, image));
     free(image);
     CUdeviceptr word = new_word(0);
-    OK(cuLaunchKernel(function_of(linked, "get"), 1, 1, 1, 1, 1, 1, 0, NULL, (void *[]){&word}, NULL));
+    OK(cuLaunchKernel(function_of(linked, "get"), 1, 1, 1, 1, 1, 1, 0, NULL, (void *[]){&word},
+                      NULL));
     EXPECT(read_word(word), 42);
 }
 
@@ -161,7 +167,8 @@ static void refusals(void)
     void *values[] = {log, (void *)sizeof log};
     CUmodule refused;
     open_primary(0);
-    EXPECT(cuModuleLoadDataEx(&refused, HEADER ".entry {", 2, keys, values), CUDA_ERROR_INVALID_PTX);
+    EXPECT(cuModuleLoadDataEx(&refused, HEADER ".entry {", 2, keys, values),
+           CUDA_ERROR_INVALID_PTX);
     EXPECT(strstr(log, ":4:8: error:") && (size_t)values[1] == strlen(log), 1);
     EXPECT(cuModuleLoadData(&refused, CUBIN), CUDA_ERROR_NO_BINARY_FOR_GPU);
     EXPECT(cuModuleLoad(&refused, "/absent.ptx"), CUDA_ERROR_FILE_NOT_FOUND);
@@ -202,8 +209,10 @@ static void faults(void)
 int main(int argc, char **argv)
 {
     static const struct scenario SCENARIOS[] = {
-        {"devices", devices}, {"contexts", contexts}, {"launches", launches}, {"libraries", libraries},
-        {"linking", linking}, {"refusals", refusals}, {"faults", faults}, {0},
+        {"devices", devices},   {"contexts", contexts},
+        {"launches", launches}, {"libraries", libraries},
+        {"linking", linking},   {"refusals", refusals},
+        {"faults", faults},     {0},
     };
     EXPECT(argc > 2, 1);
     path = argv[1];

@@ -3,10 +3,10 @@
 #include <cooperative_groups.h>
 #include <cstdio>
 
-#define OK(call)                                                                 \
-    if (cudaError_t error = (call)) {                                            \
-        printf("line %d: %s\n", __LINE__, cudaGetErrorName(error));              \
-        return 1;                                                                \
+#define OK(call)                                                    \
+    if (cudaError_t error = (call)) {                               \
+        printf("line %d: %s\n", __LINE__, cudaGetErrorName(error)); \
+        return 1;                                                   \
     }
 
 __managed__ int total = 5;
@@ -19,14 +19,15 @@ template <typename T> __global__ void add(T amount)
 
 __global__ void sample(cudaTextureObject_t texture, cudaSurfaceObject_t surface)
 {
-    surf2Dwrite(scale * tex2D<float>(texture, threadIdx.x + 1.0F, 1.0F), surface, 4 * threadIdx.x, 0);
+    surf2Dwrite(scale * tex2D<float>(texture, threadIdx.x + 1.0F, 1.0F), surface, 4 * threadIdx.x,
+                0);
 }
 
 __global__ void in_step(int *slots)
 {
     slots[blockIdx.x] = blockIdx.x + 1;
     cooperative_groups::this_grid().sync();
-    if (!blockIdx.x)
+    if (!blockIdx.x && !threadIdx.x)
         printf("the last block wrote %d\n", slots[gridDim.x - 1]);
 }
 
@@ -40,7 +41,7 @@ static int graphs()
     cudaGraph_t graph;
     cudaGraphExec_t exec;
     OK(cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeRelaxed));
-    add<<<2, 3, 0, cudaStreamPerThread>>>(100);
+    add<<<2, 3>>>(100);
     OK(cudaStreamEndCapture(cudaStreamPerThread, &graph));
     OK(cudaGraphInstantiateWithFlags(&exec, graph, 0));
     for (int i = 0; i < 2; i++)
@@ -74,7 +75,8 @@ static int textures()
     copy.kind = cudaMemcpyDeviceToHost;
     OK(cudaMemcpy3D(&copy));
     printf("filtered %g %g %g\n", texels[0][0], texels[0][1], texels[0][2]);
-    return cudaDestroyTextureObject(texture) || cudaDestroySurfaceObject(surface) || cudaFreeArray(in.res.array.array);
+    return cudaDestroyTextureObject(texture) || cudaDestroySurfaceObject(surface) ||
+           cudaFreeArray(in.res.array.array);
 }
 
 int main()
@@ -83,7 +85,9 @@ int main()
     cudaFuncAttributes attributes;
     OK(cudaGetDeviceProperties(&device, 0));
     OK(cudaFuncGetAttributes(&attributes, add<int>));
-    printf("capability %d.%d, PTX %d, warp %d, shared %zu of %zu\n", device.major, device.minor, attributes.ptxVersion, device.warpSize, device.sharedMemPerBlock, device.sharedMemPerBlockOptin);
+    printf("capability %d.%d, PTX %d, warp %d, shared %zu of %zu\n", device.major, device.minor,
+           attributes.ptxVersion, device.warpSize, device.sharedMemPerBlock,
+           device.sharedMemPerBlockOptin);
     total += 1;
     add<<<1, 10>>>('\1');
     if (graphs() || textures())
@@ -92,8 +96,7 @@ int main()
     int *slots;
     void *arguments[] = {&slots};
     OK(cudaMalloc(&slots, 16));
-    if (device.cooperativeLaunch)
-        OK(cudaLaunchCooperativeKernel(in_step, 4, 64, arguments));
+    OK(cudaLaunchCooperativeKernel(in_step, 4, 64, arguments));
     insist<<<1, 4>>>(3);
     printf("%s\n", cudaGetErrorString(cudaDeviceSynchronize()));
 }

@@ -1,7 +1,7 @@
 /* For programs that use libcuda directly. */
 #pragma once
 
-#include "check.h"
+#include "../../Inputs/check.h"
 #include "cuda/api.h"
 
 static inline CUcontext open_primary(CUdevice device)
@@ -21,9 +21,11 @@ static inline CUfunction function_of(CUmodule module, const char *name)
 }
 
 /* *value = *value * factor + term */
-static inline CUresult affine(CUfunction function, CUdeviceptr value, int factor, int term, CUstream stream)
+static inline CUresult affine(CUfunction function, CUdeviceptr value, int factor, int term,
+                              CUstream stream)
 {
-    return cuLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, stream, (void *[]){&value, &factor, &term}, NULL);
+    return cuLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, stream, (void *[]){&value, &factor, &term},
+                          NULL);
 }
 
 static inline CUdeviceptr new_word(int value)

@@ -61,17 +61,40 @@ static void copies(void)
     OK(cuMemAllocPitch_v2(&device, &pitch, sizeof host[0][0], HEIGHT * DEPTH, 4));
     OK(cuMemsetD2D16_v2(device, pitch, 999, WIDTH, HEIGHT * DEPTH));
     OK(cuMemsetD2D8_v2(device + 2, pitch, 1, 2, 2));
-    CUDA_MEMCPY3D box = {.srcXInBytes = 4, .srcY = 1, .srcMemoryType = CU_MEMORYTYPE_HOST, .srcHost = host, .srcPitch = sizeof host[0][0], .srcHeight = HEIGHT,
-        .dstXInBytes = 6, .dstY = 2, .dstZ = 1, .dstMemoryType = CU_MEMORYTYPE_DEVICE, .dstDevice = device, .dstPitch = pitch, .dstHeight = HEIGHT, .WidthInBytes = 8, .Height = 3, .Depth = 2};
+    CUDA_MEMCPY3D box = {.srcXInBytes = 4,
+                         .srcY = 1,
+                         .srcMemoryType = CU_MEMORYTYPE_HOST,
+                         .srcHost = host,
+                         .srcPitch = sizeof host[0][0],
+                         .srcHeight = HEIGHT,
+                         .dstXInBytes = 6,
+                         .dstY = 2,
+                         .dstZ = 1,
+                         .dstMemoryType = CU_MEMORYTYPE_DEVICE,
+                         .dstDevice = device,
+                         .dstPitch = pitch,
+                         .dstHeight = HEIGHT,
+                         .WidthInBytes = 8,
+                         .Height = 3,
+                         .Depth = 2};
     OK(cuCtxSynchronize());
     OK(cuMemcpy3DAsync_v2(&box, first));
     memset(host, 0, sizeof host); /* pageable memory is free again once the call returns */
     OK(cuStreamSynchronize(first));
-    OK(cuMemcpy2D_v2(&(CUDA_MEMCPY2D){.srcMemoryType = CU_MEMORYTYPE_DEVICE, .srcDevice = device, .srcPitch = pitch, .dstMemoryType = CU_MEMORYTYPE_HOST, .dstHost = back, .dstPitch = sizeof back[0][0], .WidthInBytes = sizeof back[0][0], .Height = HEIGHT * DEPTH}));
+    OK(cuMemcpy2D_v2(&(CUDA_MEMCPY2D){.srcMemoryType = CU_MEMORYTYPE_DEVICE,
+                                      .srcDevice = device,
+                                      .srcPitch = pitch,
+                                      .dstMemoryType = CU_MEMORYTYPE_HOST,
+                                      .dstHost = back,
+                                      .dstPitch = sizeof back[0][0],
+                                      .WidthInBytes = sizeof back[0][0],
+                                      .Height = HEIGHT * DEPTH}));
     for (int i = 0; i < DEPTH * HEIGHT * WIDTH; i++) {
         int x = i % WIDTH, y = i / WIDTH % HEIGHT, z = i / WIDTH / HEIGHT;
         bool copied = z >= 1 && y >= 2 && x >= 3 && x < 7;
-        EXPECT(back[z][y][x], copied ? i - WIDTH * HEIGHT - WIDTH - 1 : !z && y < 2 && x == 1 ? 257 : 999);
+        EXPECT(back[z][y][x], copied                  ? i - WIDTH * HEIGHT - WIDTH - 1
+                              : !z && y < 2 && x == 1 ? 257
+                                                      : 999);
     }
 }
 
@@ -81,7 +104,8 @@ static void host_memory(void)
     CUdeviceptr managed, mapped;
     OK(cuMemAllocHost_v2((void **)&pinned, 4));
     OK(cuMemAllocManaged(&managed, 4, CU_MEM_ATTACH_GLOBAL));
-    EXPECT(cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, (uintptr_t)registered), CUDA_ERROR_INVALID_VALUE);
+    EXPECT(cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, (uintptr_t)registered),
+           CUDA_ERROR_INVALID_VALUE);
     OK(cuMemHostRegister_v2(registered, 4096, 0));
     EXPECT(cuMemHostRegister_v2(registered + 5, 4, 0), CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED);
     int *all[] = {pinned, (int *)managed, registered + 3};
@@ -133,7 +157,8 @@ static void pools(void)
     EXPECT(read_word(result), 2);
 
     CUmemoryPool own;
-    OK(cuMemPoolCreate(&own, &(CUmemAllocationProp){.type = CU_MEM_ALLOCATION_TYPE_PINNED, .location = {CU_MEM_LOCATION_TYPE_DEVICE, 0}}));
+    OK(cuMemPoolCreate(&own, &(CUmemAllocationProp){.type = CU_MEM_ALLOCATION_TYPE_PINNED,
+                                                    .location = {CU_MEM_LOCATION_TYPE_DEVICE, 0}}));
     OK(cuMemAllocFromPoolAsync(&block, 4, own, first));
     OK(cuMemPoolDestroy(own));
     OK(cuMemsetD32Async(block, 1, 1, first));
@@ -143,15 +168,18 @@ static void pools(void)
 /* As llama.cpp grows its pool. */
 static void virtual_memory(void)
 {
-    const CUmemAllocationProp properties = {.type = CU_MEM_ALLOCATION_TYPE_PINNED, .location = {CU_MEM_LOCATION_TYPE_DEVICE, 0}};
+    const CUmemAllocationProp properties = {.type = CU_MEM_ALLOCATION_TYPE_PINNED,
+                                            .location = {CU_MEM_LOCATION_TYPE_DEVICE, 0}};
     const CUmemAccessDesc access = {properties.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
     int supported;
     size_t size;
     CUdeviceptr range;
     CUmemGenericAllocationHandle handle;
-    OK(cuDeviceGetAttribute(&supported, CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED, 0));
+    OK(cuDeviceGetAttribute(&supported, CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED,
+                            0));
     OK(cuMemGetAllocationGranularity(&size, &properties, 1));
-    EXPECT(cuMemAddressReserve(&range, 8 * size, 0, 0, 0), supported ? 0 : CUDA_ERROR_NOT_SUPPORTED);
+    EXPECT(cuMemAddressReserve(&range, 8 * size, 0, 0, 0),
+           supported ? 0 : CUDA_ERROR_NOT_SUPPORTED);
     for (int i = 0; supported && i < 2; i++) {
         OK(cuMemCreate(&handle, size, &properties, 0));
         OK(cuMemMap(range + i * size, size, 0, handle, 0));
@@ -163,9 +191,21 @@ static void virtual_memory(void)
     int values[2] = {5, 6};
     CUdeviceptr seam = range + size - 4;
     OK(cuMemcpy(seam, (uintptr_t)values, sizeof values));
-    OK(cuLaunchKernel(step, 2, 1, 1, 1, 1, 1, 0, NULL, (void *[]){&seam, &(int){2}, &(int){1}}, NULL));
+    OK(cuLaunchKernel(step, 2, 1, 1, 1, 1, 1, 0, NULL, (void *[]){&seam, &(int){2}, &(int){1}},
+                      NULL));
     OK(cuMemcpy((uintptr_t)values, seam, sizeof values));
     EXPECT(values[0] * 100 + values[1], 1113);
+    OK(cuMemsetD2D8_v2(seam, 4, 0, 1, 2));
+    OK(cuMemsetD16_v2(seam + 2, 1, 2));
+    OK(cuMemcpy2D_v2(&(CUDA_MEMCPY2D){.srcMemoryType = CU_MEMORYTYPE_DEVICE,
+                                      .srcDevice = seam,
+                                      .srcPitch = 4,
+                                      .dstMemoryType = CU_MEMORYTYPE_HOST,
+                                      .dstHost = values,
+                                      .dstPitch = 4,
+                                      .WidthInBytes = 3,
+                                      .Height = 2}));
+    EXPECT(values[0] + values[1], 0x10001);
     OK(cuMemUnmap(range, 2 * size));
     OK(cuMemAddressFree(range, 8 * size));
 }
@@ -218,7 +258,7 @@ static void graphs(void)
     OK(cuGraphExecDestroy(exec));
     OK(cuGraphDestroy(graph));
 
-    EXPECT(cuStreamBeginCapture_v2(NULL, 0), CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
+    EXPECT(cuStreamBeginCapture_v2(CU_STREAM_LEGACY, 0), CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
     OK(cuStreamBeginCapture_v2(first, 0));
     EXPECT(cuStreamSynchronize(first), CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
     EXPECT(cuStreamEndCapture(first, &graph), CUDA_ERROR_STREAM_CAPTURE_INVALIDATED);
@@ -228,8 +268,13 @@ static void graphs(void)
 int main(int argc, char **argv)
 {
     static const struct scenario SCENARIOS[] = {
-        {"events", events}, {"copies", copies}, {"host-memory", host_memory}, {"pools", pools},
-        {"virtual-memory", virtual_memory}, {"graphs", graphs}, {0},
+        {"events", events},
+        {"copies", copies},
+        {"host-memory", host_memory},
+        {"pools", pools},
+        {"virtual-memory", virtual_memory},
+        {"graphs", graphs},
+        {0},
     };
     CUmodule module;
     EXPECT(argc > 2, 1);
