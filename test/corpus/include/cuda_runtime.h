@@ -218,12 +218,24 @@ using s8x4 = signed char __attribute__((ext_vector_type(4)));
         type a = __builtin_bit_cast(type, x), b = __builtin_bit_cast(type, y); \
         return __builtin_bit_cast(unsigned, expression);                       \
     }
-BYTEWISE(__vsub4, u8x4, a - b)
-BYTEWISE(__vsubss4, s8x4, __builtin_elementwise_sub_sat(a, b))
 BYTEWISE(__vaddus4, u8x4, __builtin_elementwise_add_sat(a, b))
 BYTEWISE(__vmaxu4, u8x4, __builtin_elementwise_max(a, b))
 BYTEWISE(__vabsdiffu4, u8x4, __builtin_elementwise_max(a, b) - __builtin_elementwise_min(a, b))
 BYTEWISE(__vcmpgtu4, u8x4, a > b)
+
+INLINE unsigned __vsub4(unsigned a, unsigned b)
+{
+    constexpr unsigned signs = 0x80808080;
+    return ((a | signs) - (b & ~signs)) ^ ((a ^ ~b) & signs);
+}
+
+INLINE unsigned __vsubss4(unsigned a, unsigned b)
+{
+    unsigned wrapped = __vsub4(a, b), limits = 0x7f7f7f7f + (a >> 7 & 0x01010101);
+    unsigned overflows = (((a ^ b) & (a ^ wrapped)) >> 7 & 0x01010101) * 0xff;
+    return (wrapped & ~overflows) | (limits & overflows);
+}
+
 INLINE unsigned __vavgu4(unsigned a, unsigned b)
 {
     return __builtin_amdgcn_lerp(a, b, 0x01010101);
