@@ -48,12 +48,12 @@ def choose(options: argparse.Namespace) -> list[tuple[str, Case]]:
         wanted = [case for name, case in patterns if fnmatch.fnmatch(group, name)]
         if not wanted:
             continue
-        is_ptx = path.suffix == ".ptx"
-        cases = (
-            handwritten.cases(path) if is_ptx else importlib.import_module(f"cases.{group}").cases()
-        )
+        module = path.suffix == ".py" and importlib.import_module(f"cases.{group}")
+        cases = module.cases() if module else handwritten.cases(path)
         matching = [c for c in cases if any(fnmatch.fnmatch(c.name, name) for name in wanted)]
-        chosen += [(group, case) for case in matching[:: options.every]]
+        is_whole = options.record or any(name == group for name, _ in patterns)
+        step = options.every * (1 if is_whole else getattr(module, "SAMPLE", 1))
+        chosen += [(group, case) for case in matching[::step]]
     return chosen
 
 
