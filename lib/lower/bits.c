@@ -119,19 +119,24 @@ static value extend_from(struct lowering *l, value bits, value length, bool is_s
     return shift(l, LLVMAShr, shift(l, LLVMShl, bits, excess), excess);
 }
 
+/* Despite the manual, only the 32-bit forms cut a position or a length to eight bits. */
+static value field_bound(struct lowering *l, const struct insn *insn, value bound)
+{
+    return type_bits(insn->opcode->types[0]) == 32 ? ir_andi(l, bound, 0xff) : bound;
+}
+
 value lower_bfe(struct lowering *l, const struct insn *insn, const value *in)
 {
     bool is_signed = type_is_signed(insn->opcode->types[0]);
-    value field = shift(l, is_signed ? LLVMAShr : LLVMLShr, in[1], ir_andi(l, in[2], 0xff));
-    return extend_from(l, field, ir_andi(l, in[3], 0xff), is_signed);
+    value field = shift(l, is_signed ? LLVMAShr : LLVMLShr, in[1], field_bound(l, insn, in[2]));
+    return extend_from(l, field, field_bound(l, insn, in[3]), is_signed);
 }
 
 value lower_bfi(struct lowering *l, const struct insn *insn, const value *in)
 {
-    (void)insn;
-    value position = ir_andi(l, in[3], 0xff);
+    value position = field_bound(l, insn, in[3]);
     value mask =
-        shift(l, LLVMShl, low_mask(l, LLVMTypeOf(in[1]), ir_andi(l, in[4], 0xff)), position);
+        shift(l, LLVMShl, low_mask(l, LLVMTypeOf(in[1]), field_bound(l, insn, in[4])), position);
     return ir_or(l, ir_and(l, shift(l, LLVMShl, in[1], position), mask),
                  ir_and(l, in[2], ir_not(l, mask)));
 }

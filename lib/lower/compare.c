@@ -53,13 +53,14 @@ static value combine(struct lowering *l, const struct insn *insn, value truth, v
 value lower_setp(struct lowering *l, const struct insn *insn, const value *in)
 {
     enum word type = insn->opcode->types[0];
-    value truth = compare(l, insn, type, in + 2, 0);
-    if (insn->operands[1].kind != OPERAND_ABSENT)
-        write_operand(l, &insn->operands[1],
-                      combine(l, insn,
-                              is_pair(type) ? compare(l, insn, type, in + 2, 1) : ir_not(l, truth),
-                              in[4]));
-    return combine(l, insn, truth, in[4]);
+    bool may_write_two = insn->opcode->slots[1].flags & SLOT_AFTER_BAR;
+    const value *sources = in + 1 + may_write_two;
+    value truth = compare(l, insn, type, sources, 0);
+    if (may_write_two && insn->operands[1].kind != OPERAND_ABSENT) {
+        value second = is_pair(type) ? compare(l, insn, type, sources, 1) : ir_not(l, truth);
+        write_operand(l, &insn->operands[1], combine(l, insn, second, sources[2]));
+    }
+    return combine(l, insn, truth, sources[2]);
 }
 
 value lower_set(struct lowering *l, const struct insn *insn, const value *in)

@@ -46,12 +46,13 @@ static value integer_to_float(struct lowering *l, value x, enum word from, struc
     return float_narrow(l, wide, to.type, to.rounding);
 }
 
-/* As f32 or f64. */
+/* As f32 or f64. Despite the manual, .ftz does nothing on the way to f16. */
 static value widen_source(struct lowering *l, const struct insn *insn, value x)
 {
     enum word from = insn->opcode->types[1];
     x = from == W_bf16 ? bf16_to_f32(l, x) : from == W_f16 ? ir_fcast(l, x, l->f32) : x;
-    return has(insn, W_ftz) && from != W_f16 && from != W_f64 ? float_flush(l, x) : x;
+    bool flushes = from != W_f16 && from != W_f64 && insn->opcode->types[0] != W_f16;
+    return flushes && has(insn, W_ftz) ? float_flush(l, x) : x;
 }
 
 static bool would_lose_subnormals(const struct lowering *l, const struct insn *insn, value x)
@@ -120,13 +121,15 @@ static value f32_to_tf32(struct lowering *l, const struct insn *insn, value x)
     value bits = ir_bits(l, x);
     value bias = has(insn, W_rn) ? ir_addi(l, ir_andi(l, ir_lshri(l, bits, 13), 1), 0xfff)
                                  : ir_i32(l, has(insn, W_rna) ? 0x1000 : 0);
-    value rounded = ir_andi(l, ir_add(l, bits, bias), ~0x1fffU);
+    value is_nan = float_is_nan(l, x);
+    value rounded = ir_andi(l, ir_select(l, is_nan, bits, ir_add(l, bits, bias)), ~0x1fffU);
     if (has(insn, W_satfinite))
-        rounded = ir_select(l, ir_eqi(l, ir_andi(l, rounded, INT32_MAX), 0x7f800000),
-                            ir_subi(l, rounded, 0x2000), rounded);
+        rounded = ir_select(l, ir_ulti(l, ir_andi(l, rounded, INT32_MAX), 0x7f800000), rounded,
+                            ir_subi(l, rounded, 0x2000));
     if (has(insn, W_relu))
         rounded = integer_extreme(l, true, true, rounded, ir_i32(l, 0));
-    return ir_select(l, float_is_nan(l, x), ir_i32(l, 0x7fffe000), rounded);
+    /* .rna only cuts a NaN short. */
+    return has(insn, W_rna) ? rounded : ir_select(l, is_nan, ir_i32(l, 0x7fffe000), rounded);
 }
 
 static value to_float8(struct lowering *l, const struct insn *insn, const value *in)

@@ -73,6 +73,25 @@ static value bf16_arithmetic(struct lowering *l, enum op op, const value *operan
     return float_narrow(l, result, W_bf16, W_rn);
 }
 
+/* A product just under the least normal number is flushed, even where the coarser steps of
+ * subnormals would round it up. Twice the result still has all its bits. */
+static value flushed_f16_arithmetic(struct lowering *l, enum op op, struct float_mode mode,
+                                    const value *operands)
+{
+    value x[3], twice[3];
+    for (unsigned i = 0; i < operand_count(op); i++) {
+        x[i] = float_flush(l, operands[i]);
+        twice[i] = i == 1 ? x[i] : LLVMBuildFAdd(l->builder, x[i], x[i], "");
+    }
+    value result = float_flush(l, in_kernel_mode(l, op, mode, x));
+    if (op == OP_ADD || op == OP_SUB)
+        return result;
+    LLVMTypeRef type = LLVMTypeOf(result);
+    value doubled = float_abs(l, in_kernel_mode(l, op, mode, twice));
+    return ir_select(l, ir_fcmp(l, LLVMRealOLT, doubled, ir_real(type, 0x1p-13)),
+                     ir_call(l, "llvm.copysign", type, LLVMConstNull(type), result), result);
+}
+
 value float_arithmetic(struct lowering *l, enum op op, struct float_mode mode,
                        const value *operands)
 {
@@ -88,10 +107,7 @@ value float_arithmetic(struct lowering *l, enum op op, struct float_mode mode,
         return ir_pair(l, halves[0], halves[1]);
     case W_f16:
     case W_f16x2:
-        for (unsigned i = 0; i < operand_count(op); i++)
-            x[i] = mode.flush ? float_flush(l, operands[i]) : operands[i];
-        return mode.flush ? float_flush(l, in_kernel_mode(l, op, mode, x))
-                          : in_kernel_mode(l, op, mode, x);
+        return (mode.flush ? flushed_f16_arithmetic : in_kernel_mode)(l, op, mode, operands);
     default: return f32_or_f64_arithmetic(l, op, mode, operands);
     }
 }
@@ -162,6 +178,7 @@ value lower_quotient(struct lowering *l, const struct insn *insn, const value *i
         return approximate_quotient(l, insn, in);
     value a = op == OP_DIV ? in[1] : ir_real(LLVMTypeOf(in[1]), 1),
           b = op == OP_DIV ? in[2] : in[1], result;
+    mode.flush &= mode.type == W_f32; /* the exact rcp.f64 takes .ftz, and ignores it */
     if (mode.flush) {
         a = float_flush(l, a);
         b = float_flush(l, b);

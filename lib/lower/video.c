@@ -1,4 +1,5 @@
-/* Video instructions (PTX ISA 9.7.18). Scalar ones compute in 64 bits, where nothing overflows. */
+/* Video instructions (PTX ISA 9.7.18). Scalar ones compute in 64 bits, where nothing overflows.
+ * Current NVIDIA GPUs emulate them and stray from the manual in corners; the GPUs are followed. */
 #include "lower/ir.h"
 
 static unsigned selector_count(const struct operand *operand)
@@ -95,58 +96,83 @@ static value shift(struct lowering *l, const struct insn *insn, value a, value b
     value amount = ir_trunc(l, b, l->i32);
     amount = has(insn, W_wrap) ? ir_andi(l, amount, 31)
                                : ir_select(l, ir_ulti(l, amount, 32), amount, ir_i32(l, 32));
-    if (insn->opcode->op == OP_VSHR)
-        return ir_ashr(l, a, ir_zext(l, amount, l->i64));
-    /* The hardware keeps 34 bits. */
-    return ir_ashri(l, ir_shli(l, ir_shl(l, a, ir_zext(l, amount, l->i64)), 30), 30);
+    return (insn->opcode->op == OP_VSHR ? ir_ashr : ir_shl)(l, a, ir_zext(l, amount, l->i64));
+}
+
+static value keep_signed(struct lowering *l, value wide, unsigned bits)
+{
+    return ir_ashri(l, ir_shli(l, wide, 64 - bits), 64 - bits);
+}
+
+static value saturate_scalar(struct lowering *l, const struct insn *insn, value wide)
+{
+    enum op op = insn->opcode->op;
+    unsigned size = insn->operands->selector_size;
+    if (op == OP_VSHL || op == OP_VSHR) /* from 34 bits, and to 32 whatever the selector */
+        return saturate(l, insn, keep_signed(l, wide, 34), 32);
+    if (size) /* what is negative counts as too large */
+        return integer_extreme(l, false, false, wide,
+                               ir_like(wide, (1U << (size - result_is_signed(insn))) - 1));
+    if (op == OP_VADD && !result_is_signed(insn)) /* the carry is lost */
+        return integer_extreme(l, true, true, wide, ir_like(wide, 0));
+    return saturate(l, insn, wide, 32);
+}
+
+static value second_extreme(struct lowering *l, const struct insn *insn, value wide, value other)
+{
+    enum op op = insn->opcode->op;
+    bool is_signed = type_is_signed(insn->opcode->types[0]);
+    if (op == OP_VADD || op == OP_VSUB || ((op == OP_VSHL || op == OP_VSHR) && has(insn, W_sat)))
+        wide = keep_signed(l, wide, 32);
+    return integer_extreme(l, has(insn, W_max), is_signed, wide,
+                           ir_resize(l, other, l->i64, is_signed));
+}
+
+/* .h1 takes the result's upper half, not its lower one. */
+static value merge(struct lowering *l, const struct operand *to, value wide, value other)
+{
+    unsigned size = to->selector_size, index = selector_digit(to, 0);
+    return insert(l, other, size, index, ir_lshri(l, wide, size == 16 ? 16 * index : 0));
 }
 
 value lower_video(struct lowering *l, const struct insn *insn, const value *in)
 {
     enum op op = insn->opcode->op;
-    const struct operand *to = insn->operands;
     value a = scalar_source(l, insn, in, 1), b = scalar_source(l, insn, in, 2);
-    bool merges = selects_one(l, insn, to);
+    bool merges = selects_one(l, insn, insn->operands);
     value result =
         op == OP_VSHL || op == OP_VSHR ? shift(l, insn, a, b) : operate(l, insn, op, a, b);
-    result = saturate(l, insn, result, merges ? to->selector_size : 32);
+    if (has(insn, W_sat))
+        result = saturate_scalar(l, insn, result);
 
     enum word second = opcode_find(insn->opcode, W_add, W_max);
     if (!second && merges != !!in[3])
         lower_error(l, insn, "'%s' takes a fourth operand exactly when its result has a selector",
                     insn->opcode->text);
     else if (merges)
-        return insert(l, in[3], to->selector_size, selector_digit(to, 0), result);
+        return merge(l, insn->operands, result, in[3]);
     if (second == W_add)
         return ir_add(l, ir_trunc(l, result, l->i32), in[3]);
-    if (second)
-        result = integer_extreme(l, second == W_max, true, result,
-                                 ir_resize(l, in[3], l->i64, result_is_signed(insn)));
-    return ir_trunc(l, result, l->i32);
+    return ir_trunc(l, second ? second_extreme(l, insn, result, in[3]) : result, l->i32);
 }
 
+/* All three operands count as signed words, whatever their types. */
 value lower_vmad(struct lowering *l, const struct insn *insn, const value *in)
 {
     const struct operand *operands = insn->operands;
     bool negates_product = operands[1].negated != operands[2].negated;
     bool is_signed = source_is_signed(insn, 1) || source_is_signed(insn, 2) || negates_product ||
                      operands[3].negated;
-    LLVMTypeRef wide = type_of(l, W_b128);
-    value product = ir_mul(l, ir_resize(l, scalar_source(l, insn, in, 1), wide, true),
-                           ir_resize(l, scalar_source(l, insn, in, 2), wide, true));
-    value addend = ir_resize(l, in[3], wide, is_signed);
+    value product = ir_mul(l, keep_signed(l, scalar_source(l, insn, in, 1), 32),
+                           keep_signed(l, scalar_source(l, insn, in, 2), 32));
+    value addend = ir_resize(l, in[3], l->i64, true);
     value sum = negates_product ? ir_sub(l, addend, product)
                                 : (operands[3].negated ? ir_sub : ir_add)(l, product, addend);
-    sum = ir_addi(l, sum, has(insn, W_po));
-    sum = ir_trunc(l,
-                   ir_ashri(l, sum,
-                            has(insn, W_shr7)    ? 7
-                            : has(insn, W_shr15) ? 15
-                                                 : 0),
-                   l->i64);
-    return ir_trunc(
-        l, has(insn, W_sat) ? clamp_to_type(l, sum, is_signed, is_signed ? W_s32 : W_u32) : sum,
-        l->i32);
+    unsigned scale = has(insn, W_shr7) ? 7 : has(insn, W_shr15) ? 15 : 0;
+    sum = (is_signed ? ir_ashr : ir_lshr)(l, ir_addi(l, sum, has(insn, W_po)), ir_like(sum, scale));
+    if (has(insn, W_sat))
+        sum = clamp_to_type(l, sum, true, is_signed ? W_s32 : W_u32);
+    return ir_trunc(l, sum, l->i32);
 }
 
 static bool writes_lane(const struct operand *to, unsigned lane)

@@ -80,24 +80,24 @@ static void parse_scalar(struct parser *p, struct symbol *variable, uint64_t off
     }
 }
 
-static void parse_level(struct parser *p, struct symbol *variable, uint64_t offset,
-                        uint64_t *dimensions, unsigned rank)
+/* Despite the manual, ptxas does not pad an inner list that is short: the next one follows it. */
+static void parse_level(struct parser *p, struct symbol *variable, uint64_t *dimensions,
+                        unsigned rank)
 {
     if (!rank) {
-        parse_scalar(p, variable, offset);
+        parse_scalar(p, variable, p->scratch.size);
         return;
     }
-    uint64_t stride = type_bits(variable->type) / 8, count = 0;
-    for (unsigned i = 1; i < rank; i++)
-        stride *= dimensions[i];
-    if (!stride)
+    if (rank > 1 && !dimensions[1])
         parser_fail(p, variable->at, "array '%s' has no size", variable->name);
+    uint64_t count = 0;
     parser_expect(p, '{');
     if (p->token.kind != '}')
         do {
             if (count && count == dimensions[0])
                 parser_fail(p, p->token.text, "too many elements for '%s'", variable->name);
-            parse_level(p, variable, offset + stride * count++, dimensions + 1, rank - 1);
+            parse_level(p, variable, dimensions + 1, rank - 1);
+            count++;
         } while (parser_accept(p, ','));
     parser_expect(p, '}');
     if (!dimensions[0])
@@ -110,7 +110,7 @@ void parse_initialiser(struct parser *p, struct symbol *variable, uint64_t *dime
     if (variable->vector > 1)
         dimensions[rank++] = variable->vector;
     p->scratch.size = 0;
-    parse_level(p, variable, 0, dimensions, rank);
+    parse_level(p, variable, dimensions, rank);
     variable->initial =
         (struct span){arena_copy(p->arena, p->scratch.data, p->scratch.size), p->scratch.size};
 }

@@ -51,7 +51,7 @@ def choose(options: argparse.Namespace) -> list[tuple[str, Case]]:
         module = path.suffix == ".py" and importlib.import_module(f"cases.{group}")
         cases = module.cases() if module else handwritten.cases(path)
         matching = [c for c in cases if any(fnmatch.fnmatch(c.name, name) for name in wanted)]
-        is_whole = options.record or any(name == group for name, _ in patterns)
+        is_whole = options.record or bool(options.patterns)
         step = options.every * (1 if is_whole else getattr(module, "SAMPLE", 1))
         chosen += [(group, case) for case in matching[::step]]
     return chosen

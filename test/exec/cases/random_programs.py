@@ -6,7 +6,7 @@ import programs
 from driver import Case, Gpu
 from values import Output
 
-SAMPLE = 25  # unless the group is named, every 25th case runs
+SAMPLE = 25  # unless groups are named, every 25th case runs
 BLOCKS = 2
 
 
