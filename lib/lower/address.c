@@ -74,8 +74,11 @@ value generic_address(struct lowering *l, value pointer)
     value address = ir_to_integer(l, pointer, l->i64);
     if (space != AS_SHARED && space != AS_PRIVATE)
         return address;
-    return ir_add(l, entry_value(l, space == AS_SHARED ? shared_aperture : local_aperture),
-                  address);
+    if (space == AS_SHARED)
+        return ir_add(l, entry_value(l, shared_aperture), address);
+    /* A sum would become `frame index | 0` in its low half, which LLVM 22 folds to nothing. */
+    value high = ir_trunc(l, ir_lshri(l, entry_value(l, local_aperture), 32), l->i32);
+    return ir_as(l, ir_pair(l, ir_to_integer(l, pointer, l->i32), high), l->i64);
 }
 
 value lies_in_aperture(struct lowering *l, value address, enum word space)
@@ -127,7 +130,6 @@ static value trace_to_frame(struct lowering *l, value address, unsigned depth)
     if (!LLVMIsAInstruction(address) || depth == MAX_TERMS)
         return NULL;
     switch (LLVMGetInstructionOpcode(address)) {
-
     case LLVMGetElementPtr: return pointer_space(address) == AS_PRIVATE ? address : NULL;
     case LLVMTrunc:
         return ir_width(LLVMTypeOf(address)) < 32
@@ -135,12 +137,19 @@ static value trace_to_frame(struct lowering *l, value address, unsigned depth)
                    : trace_to_frame(l, LLVMGetOperand(address, 0), depth);
     case LLVMPtrToInt:
     case LLVMZExt: return trace_to_frame(l, LLVMGetOperand(address, 0), depth);
+    case LLVMBitCast: { /* as generic_address makes it */
+        value pair = LLVMGetOperand(address, 0);
+        value low = LLVMIsAInsertElementInst(pair) ? LLVMGetOperand(pair, 0) : NULL;
+        bool is_low_word = low && LLVMIsAInsertElementInst(low) &&
+                           LLVMIsPoison(LLVMGetOperand(low, 0)) &&
+                           LLVMIsNull(LLVMGetOperand(low, 2)) &&
+                           LLVMTypeOf(LLVMGetOperand(low, 1)) == l->i32;
+        return is_low_word ? trace_to_frame(l, LLVMGetOperand(low, 1), depth) : NULL;
+    }
     case LLVMAdd:
         for (int i = 0; i < 2; i++) {
             value base = trace_to_frame(l, LLVMGetOperand(address, i), depth + 1);
             value term = LLVMGetOperand(address, 1 - i);
-            if (base && term == (value)*map_at(&l->entry_values, (void *)local_aperture))
-                return base;
             if (base)
                 return ir_offset(l, base, ir_trunc(l, term, l->i32));
         }

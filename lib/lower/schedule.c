@@ -14,7 +14,7 @@ struct meeting {
 };
 
 struct scheduler {
-    LLVMBasicBlockRef head;
+    LLVMBasicBlockRef head, latch;
     value wait; /* a struct wait */
     value resume, exits;
     VEC(LLVMBasicBlockRef) resumptions;
@@ -35,8 +35,8 @@ static void wait_for(struct lowering *l, unsigned kind)
     LLVMBasicBlockRef resumption = new_block(l);
     SET(kind, ir_i32(l, kind));
     ir_set(l, s->resume, ir_i32(l, s->resumptions.count));
+    LLVMBuildBr(l->builder, s->resumptions.count ? s->latch : s->head);
     vec_push(&s->resumptions, resumption);
-    LLVMBuildBr(l->builder, s->head);
     LLVMPositionBuilderAtEnd(l->builder, resumption);
 }
 
@@ -44,6 +44,7 @@ void scheduler_start(struct lowering *l)
 {
     struct scheduler *s = l->scheduler = arena_new(&l->arena, struct scheduler, 1);
     s->head = LLVMAppendBasicBlockInContext(l->context, l->routine->code, "");
+    s->latch = LLVMAppendBasicBlockInContext(l->context, l->routine->code, "");
     s->wait = new_variable(l, LLVMArrayType2(l->i32, sizeof(struct wait) / 4));
     s->resume = new_variable(l, l->i32);
     s->exits = new_variable(l, l->i1);
@@ -57,7 +58,7 @@ void scheduler_leave(struct lowering *l, value exits)
     SET(kind, ir_i32(l, l->routine->function->is_kernel ? WAIT_EXIT : WAIT_NOTHING));
     ir_set(l, l->scheduler->exits, exits);
     ir_set(l, l->scheduler->resume, ir_i32(l, UINT32_MAX));
-    LLVMBuildBr(l->builder, l->scheduler->head);
+    LLVMBuildBr(l->builder, l->scheduler->latch);
 }
 
 static void yield_at_barrier(struct lowering *l, const struct insn *insn, const value *in)
@@ -140,6 +141,12 @@ static void hold_meeting(struct lowering *l, const struct meeting *meeting)
 void scheduler_finish(struct lowering *l)
 {
     struct scheduler *s = l->scheduler;
+    /* LLVM makes nested loops of several ways back, and lanes in the inner one would not wait for
+     * the rest. The barrier is no instruction, but keeps the only way back from being dissolved. */
+    LLVMPositionBuilderAtEnd(l->builder, s->latch);
+    ir_call0(l, "llvm.amdgcn.wave.barrier");
+    LLVMBuildBr(l->builder, s->head);
+
     LLVMPositionBuilderAtEnd(l->builder, s->head);
     value ready = l->software_barriers ? call_helper(l, "wait_is_over_in_software", s->wait,
                                                      shared_pointer(l, l->shared.barriers))
@@ -156,7 +163,7 @@ void scheduler_finish(struct lowering *l)
 
     LLVMPositionBuilderAtEnd(l->builder, dispatch);
     value jump = LLVMBuildSwitch(l->builder, ir_select(l, ready, resume, ir_i32(l, UINT32_MAX)),
-                                 s->head, s->resumptions.count);
+                                 s->latch, s->resumptions.count);
     for (size_t i = 0; i < s->resumptions.count; i++)
         LLVMAddCase(jump, ir_i32(l, i), s->resumptions.items[i]);
     LLVMPositionBuilderAtEnd(l->builder, done);
