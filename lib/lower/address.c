@@ -249,25 +249,3 @@ value lower_isspacep(struct lowering *l, const struct insn *insn, const value *i
         return ir_not(l, ir_or(l, ir_or(l, in_shared, in_local), in_const));
     return space == W_const ? in_const : space == W_shared ? in_shared : in_local;
 }
-
-value lower_alloca(struct lowering *l, const struct insn *insn, const value *in)
-{
-    value memory = LLVMBuildArrayAlloca(l->builder, l->i8, ir_trunc(l, in[1], l->i32), "");
-    LLVMSetAlignment(memory, insn->operands[2].bits > 8 ? insn->operands[2].bits : 8);
-    return ir_to_integer(l, memory, LLVMTypeOf(in[1]));
-}
-
-value lower_stacksave(struct lowering *l, const struct insn *insn, const value *in)
-{
-    (void)in;
-    value top = ir_call_with(l, "llvm.stacksave", ir_pointer_type(l, AS_PRIVATE), NULL, NULL, 0);
-    return ir_to_integer(l, top, type_of(l, insn->opcode->types[0]));
-}
-
-value lower_stackrestore(struct lowering *l, const struct insn *insn, const value *in)
-{
-    (void)insn;
-    LLVMTypeRef type = ir_pointer_type(l, AS_PRIVATE);
-    ir_call(l, "llvm.stackrestore", type, ir_to_pointer(l, in[0], type));
-    return NULL;
-}

@@ -1,5 +1,6 @@
 """Every form of the instructions that compute on registers alone, from `add` to `cvt.pack`."""
 
+import re
 from collections.abc import Iterator
 
 import columns
@@ -26,6 +27,9 @@ TOLERANCES = {
 ANGLE = """.reg .f32 x; .reg .pred far; abs.f32 x, $0; setp.gt.f32 far, x, 3.14;
 testp.finite.f32 finite, x; and.pred far, far, finite;
 lop3.b32 x, $0, 0x807fffff, 0x3f800000, 0xea; selp.f32 x, x, $0, far;"""
+# Whether a flushed result just under the least normal number reaches it: see docs/differences.md.
+LEAST_NORMAL = """.reg .pred least; and.b32 word, #0, 0x7fffffff; setp.eq.u32 least, word, 1 << 23;
+@least and.b32 #0, #0, 1 << 31;"""
 FNS = """.reg .b32 base, offset; and.b32 base, $1, 31; rem.s32 offset, $2, 12;
 fns.b32 #0, $0, base, offset;"""
 
@@ -64,11 +68,14 @@ def statement(variant: Variant, source: Random | None = None, wider: bool = Fals
             text = str(source.bits(8) if source else 0xE8)
         elif source and slot is not kept and takes_constants(kind) and source.chance(80):
             is_position = variant.op in ("bfe", "bfi") and kind == "u32" and slot is not sources[0]
-            text = str(source.below(72)) if is_position else constant(kind, source)
+            is_amount = variant.op in ("shl", "shr") and slot is not sources[0]
+            text = str(source.below(72)) if is_position or is_amount else constant(kind, source)
         else:
             text = f"{'!' * bool(source and '!' in slot.marks)}${len(inputs)}"
             inputs.append(kind)
         operands += f"{'|' if '|' in slot.marks else ',' if operands else ' '}{text}"
+    if re.fullmatch(r"(mul|mad|fma|div)(\.r.)?\.ftz(\.sat)?\.f32", variant.mnemonic):
+        after = LEAST_NORMAL
     name = variant.mnemonic + (operands if source else " wide" if wider else "")
     return Statement(name, f"{before} {variant.mnemonic}{operands}; {after}", inputs, outputs)
 
