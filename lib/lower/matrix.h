@@ -109,6 +109,7 @@ struct tile_place {
 struct tile_place wmma_place(const struct opcode *opcode, enum matrix_role role, unsigned tile);
 /* Loads the words in NVIDIA's layout that are not NULL. */
 void load_tiles(struct lowering *l, const struct placeholder *load, value *words, unsigned count);
+bool tile_is_transposed(struct lowering *l, value tile); /* as it is loaded */
 /* Gives lanes whole rows of tiles, as four words. `slot` picks among the four tiles. Returns false
  * unless they come straight from memory. */
 bool load_rows(struct lowering *l, const value *tiles, struct lane_map slot, struct lane_map row,
@@ -125,9 +126,8 @@ void portable_product(struct lowering *l, const struct product *product, value *
 bool native_exists(const struct lowering *l, const struct product_kind *kind);
 bool native_uses_whole_wave(const struct lowering *l);
 LLVMTypeRef native_type(struct lowering *l, enum matrix_role role, enum word sum);
-value native_input(struct lowering *l, enum matrix_role role, const value *tiles);
-/* Loads the input where its tiles are loaded, and moves the builder there. NULL if it cannot. */
-value native_loaded_input(struct lowering *l, enum matrix_role role, const value *tiles);
+/* Straight from memory, if the tiles came from there. */
+value native_input(struct lowering *l, enum matrix_role role, const value *tiles, value reader);
 value native_sums(struct lowering *l, enum word type, const value *words);
 void native_to_sums(struct lowering *l, enum word type, value native, value *words);
 /* a and b have an input for each two tiles along k. */

@@ -170,17 +170,39 @@ static LLVMTypeRef run_type(struct lowering *l, const struct run *run)
 }
 
 /* Lanes for which `second` holds, if there is one, read from at[1]. */
+static value load_part(struct lowering *l, const struct located *at, const struct run *run,
+                       value second)
+{
+    value pointer = pointer_to(l, at[0], run->row, run->byte);
+    if (second)
+        pointer = ir_select(l, second, pointer_to(l, at[1], run->row, run->byte), pointer);
+    return ir_load(l, bytes_type(l, run->part_size), pointer, run->alignment);
+}
+
+/* Two lanes that want neighbouring halves from two rows each load one row's word, and trade. */
+static value load_halves(struct lowering *l, const struct located *at, struct run run, value second)
+{
+    unsigned bit = 0, count = run.parts / 2;
+    while (run.byte.weights[bit] != 2)
+        bit++;
+    run.byte.weights[bit] = 0;
+    run.row.weights[bit] = 1;
+    run.part_size = run.alignment = 4;
+    value words[4];
+    for (unsigned i = 0; i < count; i++, run.row.base += 2)
+        words[i] = load_part(l, at, &run, second);
+    lanes_exchange_halves(l, words, count, bit);
+    return count == 1 ? words[0] : ir_vector(l, l->i32, words, count);
+}
+
 static value load_run(struct lowering *l, const struct located *at, struct run run, value second)
 {
-    value whole = LLVMGetPoison(run_type(l, &run));
-    for (unsigned i = 0; i < run.parts; i++, run.row.base++) {
-        value pointer = pointer_to(l, at[0], run.row, run.byte);
-        if (second)
-            pointer = ir_select(l, second, pointer_to(l, at[1], run.row, run.byte), pointer);
-        value part = ir_load(l, bytes_type(l, run.part_size), pointer, run.alignment);
-        whole = run.parts == 1 ? part : ir_insert(l, whole, i, part);
-    }
-    return whole;
+    if (run.part_size == 2)
+        return load_halves(l, at, run, second);
+    value parts[ROW_BYTES];
+    for (unsigned i = 0; i < run.parts; i++, run.row.base++)
+        parts[i] = load_part(l, at, &run, second);
+    return run.parts == 1 ? parts[0] : ir_vector(l, LLVMTypeOf(parts[0]), parts, run.parts);
 }
 
 static void store_run(struct lowering *l, struct located at, struct run run, value whole)
@@ -254,7 +276,7 @@ value lower_matrix_store(struct lowering *l, const struct insn *insn, const valu
     return NULL;
 }
 
-/* Whether the second load follows the first closely, with no change to memory between them. */
+/* Whether the second load follows the first closely, with no change to memory between. */
 static bool sees_same_memory(struct lowering *l, value first, value second)
 {
     for (unsigned distance = 0; first && distance < MAX_LOAD_DISTANCE; distance++) {
@@ -297,6 +319,13 @@ static struct origin origin_of(struct lowering *l, const value *tiles, struct la
     if (!load || !load->is_load)
         return (struct origin){0};
     return (struct origin){load, load->source.starts[index].row, load->source.starts[index].byte};
+}
+
+bool tile_is_transposed(struct lowering *l, value tile)
+{
+    unsigned index;
+    const struct placeholder *load = placeholder_giving(l, tile, &index);
+    return load && load->is_load && load->source.transposed;
 }
 
 bool load_rows(struct lowering *l, const value *tiles, struct lane_map slot, struct lane_map row,

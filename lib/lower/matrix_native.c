@@ -66,27 +66,30 @@ LLVMTypeRef native_type(struct lowering *l, enum matrix_role role, enum word sum
 }
 
 static bool load_input_rows(struct lowering *l, enum matrix_role role, const value *tiles,
-                            value *words)
+                            value reader, value *words)
 {
     struct input_layout layout = layouts[unit_of(l)][role - MATRIX_A];
+    if (rows_held(l, role) == 2 && tile_is_transposed(l, tiles[0])) {
+        /* That takes many loads, so each half of the warp does one tile's for both. */
+        layout.slot.weights[4] = 2;
+        if (!load_rows(l, tiles, layout.slot, layout.row, words))
+            return false;
+        LLVMPositionBuilderBefore(l->builder, reader);
+        for (unsigned i = 8; i--;)
+            words[i] = warp_swizzle(l, words[i % 4], 15, i / 4 * 16, 0);
+        return true;
+    }
     for (size_t i = 0; i < rows_held(l, role); i++, layout.slot.base += 2)
         if (!load_rows(l, tiles, layout.slot, layout.row, words + 4 * i))
             return false;
     return true;
 }
 
-value native_loaded_input(struct lowering *l, enum matrix_role role, const value *tiles)
-{
-    value words[8];
-    return load_input_rows(l, role, tiles, words)
-               ? ir_vector(l, l->i32, words, 4 * rows_held(l, role))
-               : NULL;
-}
-
-value native_input(struct lowering *l, enum matrix_role role, const value *tiles)
+static void shuffle_input_rows(struct lowering *l, enum matrix_role role, const value *tiles,
+                               value *words)
 {
     /* After this, lane 4g + t holds row g of tile t. */
-    value row[] = {tiles[0], tiles[1], tiles[2], tiles[3]}, words[8];
+    value row[] = {tiles[0], tiles[1], tiles[2], tiles[3]};
     lanes_exchange(l, row, 4, 0, 0);
     lanes_exchange(l, row, 4, 1, 1);
     struct input_layout layout = layouts[unit_of(l)][role - MATRIX_A];
@@ -97,6 +100,15 @@ value native_input(struct lowering *l, enum matrix_role role, const value *tiles
         from.base = (int)i / 4 * 2;
         words[i] = lane_read(l, row[i % 4], from);
     }
+}
+
+value native_input(struct lowering *l, enum matrix_role role, const value *tiles, value reader)
+{
+    value words[8];
+    bool is_loaded = load_input_rows(l, role, tiles, reader, words);
+    LLVMPositionBuilderBefore(l->builder, reader);
+    if (!is_loaded)
+        shuffle_input_rows(l, role, tiles, words);
     return ir_vector(l, l->i32, words, 4 * rows_held(l, role));
 }
 

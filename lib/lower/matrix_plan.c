@@ -17,7 +17,7 @@ struct fragment {
 struct native {
     struct fragment fragment;
     value vector;
-    LLVMBasicBlockRef only_in; /* for a conversion */
+    LLVMBasicBlockRef only_in; /* unless it is a product or a phi node */
     value stand_in;            /* for sums: gives the words back */
     struct native *next;       /* with the same first word */
 };
@@ -150,13 +150,10 @@ static value native_of(struct plan *plan, const struct fragment *fragment, value
         return native->vector;
     if (is_merged(plan, fragment) && count_edges(plan, fragment->words[0]).promising)
         return add_phi(plan, fragment)->vector;
-    bool is_sum = fragment->role == MATRIX_C;
-    value vector = is_sum ? NULL : native_loaded_input(l, fragment->role, fragment->words);
-    if (vector)
-        return add_native(plan, fragment, vector)->vector;
     LLVMPositionBuilderBefore(l->builder, before);
-    vector = is_sum ? native_sums(l, fragment->sum, fragment->words)
-                    : native_input(l, fragment->role, fragment->words);
+    value vector = fragment->role == MATRIX_C
+                       ? native_sums(l, fragment->sum, fragment->words)
+                       : native_input(l, fragment->role, fragment->words, before);
     if (!LLVMIsConstant(vector))
         add_native(plan, fragment, vector)->only_in = block;
     return vector;
