@@ -37,7 +37,7 @@ def cases(patterns: list[str]) -> list[Path]:
     return [case for case in corpus.cases(patterns) if is_portable(case)]
 
 
-def build(case: Path, gpu: str, folder: Path) -> Path:
+def build(case: Path, gpu: str, folder: Path, source: Path | None = None) -> Path:
     output = folder / f"{case.stem}.hsaco"
     # With version 5 on gfx8, LLVM 22 has callees read the apertures through a null pointer.
     version = 4 if gpu.startswith("gfx8") else 5
@@ -47,7 +47,7 @@ def build(case: Path, gpu: str, folder: Path) -> Path:
     command += [f"--rocm-device-lib-path={HIP / 'lib' / 'amdgcn' / 'bitcode'}"]
     if "--use_fast_math" in origin(case):
         command += ["-ffast-math", "-fgpu-flush-denormals-to-zero"]
-    subprocess.run([*command, case.with_suffix(".cu"), "-o", output], check=True)
+    subprocess.run([*command, source or case.with_suffix(".cu"), "-o", output], check=True)
     return output
 
 
