@@ -209,7 +209,8 @@ HSA_API hsa_status hsa_amd_pointer_info(const void *pointer, struct pointer_info
     struct pointer_info info = {.size = answer->size < sizeof info ? answer->size : sizeof info};
     struct range range;
     if (ranges_find((uintptr_t)pointer, &range)) {
-        const struct pool *pool = range.kind <= RANGE_LOCKED ? range.origin : NULL;
+        bool pooled = range.kind == RANGE_ALLOCATED || range.kind == RANGE_LOCKED;
+        const struct pool *pool = pooled ? range.origin : NULL;
         info.type = range.kind == RANGE_LOCKED ? POINTER_LOCKED : POINTER_HSA;
         info.agent_base = range.base;
         info.host_base = range.owner->gpu ? NULL : range.base;

@@ -1,8 +1,6 @@
 /* Virtual memory management. Physical memory is a file in memory, so it can be mapped twice. */
 #include "sim/hsa/ranges.h"
 
-#include "support/memory.h"
-
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -46,8 +44,13 @@ HSA_API hsa_status hsa_amd_vmem_handle_create(struct agent *const *pool, size_t 
     int file = memfd_create("ptx2gcn-sim", MFD_CLOEXEC);
     if (file < 0 || ftruncate(file, size))
         system_fail("cannot create a file in memory");
+    /* HIP takes the handle for the start of `size` addresses that nothing else has. */
+    *handle = mmap(NULL, size, PROT_READ | PROT_WRITE, UNBACKED, -1, 0);
+    if (*handle == MAP_FAILED) {
+        close(file);
+        return HSA_OUT_OF_RESOURCES;
+    }
     (*pool)->memory_used += size;
-    *handle = xcalloc(1, sizeof **handle);
     **handle = (struct physical){file, size, *pool, 1};
     return HSA_SUCCESS;
 }
@@ -57,7 +60,7 @@ HSA_API hsa_status hsa_amd_vmem_handle_release(struct physical *handle)
     if (!--handle->references) {
         close(handle->file);
         handle->agent->memory_used -= handle->size;
-        free(handle);
+        munmap(handle, handle->size);
     }
     return HSA_SUCCESS;
 }
