@@ -9,6 +9,9 @@ from values import Output
 GUARD = b"\xa5" * 64  # follows every buffer, to catch writes past its end
 MAX_DYNAMIC_SHARED_SIZE_BYTES = 8
 JIT_INPUT_PTX = 1
+JIT_OPTIMIZATION_LEVEL = 7
+# In a module whose results the optimiser of NVIDIA's driver (release 580) changes.
+UNOPTIMISED = "// UNOPTIMISED"
 
 
 class CudaError(Exception):
@@ -45,7 +48,9 @@ class Gpu:
 
     def load(self, sources: list[str]) -> None:
         if len(sources) == 1:
-            self("cuModuleLoadData", c.byref(self.module), sources[0].encode())
+            option, level = c.byref(c.c_int(JIT_OPTIMIZATION_LEVEL)), c.byref(c.c_void_p(0))
+            options = int(UNOPTIMISED in sources[0]), option, level
+            self("cuModuleLoadDataEx", c.byref(self.module), sources[0].encode(), *options)
             return
         link, image = c.c_void_p(), c.c_void_p()
         self("cuLinkCreate_v2", 0, None, None, c.byref(link))

@@ -3,11 +3,12 @@
 from functools import partial
 
 import programs
-from driver import Case, Gpu
+from driver import UNOPTIMISED, Case, Gpu
 from values import Output
 
 SAMPLE = 25  # unless groups are named, every 25th case runs
 BLOCKS = 2
+MISCOMPILED_BY_NVIDIA = {249, 350, 971, 1290, 1391, 1842}
 
 
 def describe(index: int) -> str:
@@ -24,4 +25,5 @@ def run(seed: int, threads: int, gpu: Gpu):
 def cases():
     for seed in range(2000):
         text, threads = programs.program(seed)
+        text += UNOPTIMISED * (seed in MISCOMPILED_BY_NVIDIA) + "\n"
         yield Case(f"{seed:04}", [text], partial(run, seed, threads))

@@ -34,8 +34,11 @@ def simd_operands(variant: Variant, source: Random) -> str:
 def of_variant(variant: Variant):
     source = Random(variant.mnemonic)
     choose = simd_operands if variant.op[-1] in "24" else scalar_operands
-    for _ in range(3 if variant.op == "vmad" else 1):
-        text = f"{variant.mnemonic} {choose(variant, source)}"
+    choices = [choose(variant, source) for _ in range(3 if variant.op == "vmad" else 1)]
+    if choose is scalar_operands:
+        choices.append("#0,$0,$1" + ",$2" * ("?" not in variant.slots[3].marks))
+    for operands in choices:
+        text = f"{variant.mnemonic} {operands}"
         yield Statement(text, f"{text};", ["u32"] * 3, ["u32"])
 
 
