@@ -113,7 +113,7 @@ static value saturate_scalar(struct lowering *l, const struct insn *insn, value 
     if (size) /* what is negative counts as too large */
         return integer_extreme(l, false, false, wide,
                                ir_like(wide, (1U << (size - result_is_signed(insn))) - 1));
-    if (op == OP_VADD && !result_is_signed(insn)) /* the carry is lost */
+    if (!result_is_signed(insn)) /* the carry is lost */
         return integer_extreme(l, true, true, wide, ir_like(wide, 0));
     return saturate(l, insn, wide, 32);
 }
