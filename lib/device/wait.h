@@ -9,6 +9,7 @@ enum wait_kind {
     WAIT_BARRIER,
     WAIT_ARRIVAL, /* counts at a barrier, and goes on */
     WAIT_RELEASE, /* has been counted at a software barrier */
+    WAIT_OTHERS,  /* before a call: until no other lane could still come to it */
     WAIT_WARP,    /* and above, one for each warp operation: for the lanes in `subject` */
 };
 

@@ -88,7 +88,7 @@ void influence_trace(const struct routine *routine, const struct influence_query
 enum influence insn_divergence(const struct routine *routine, const struct insn *insn,
                                bool across_warps);
 bool *waits_find(const struct routine *routine, unsigned wave_size, bool software_barriers,
-                 struct arena *arena);
+                 bool callees_meet, struct arena *arena);
 
 /* An inlined call passes each argument and result with a `call` of two scalar operands. */
 static inline bool insn_is_copy(const struct insn *insn)

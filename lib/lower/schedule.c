@@ -117,7 +117,9 @@ void scheduler_yield(struct lowering *l, const struct insn *insn, const value *i
         return;
     }
     SET(subject, ir_i32(l, UINT32_MAX));
-    wait_for(l, opcode_is(insn->opcode, ALIGNED) ? WAIT_WARP : WAIT_NOTHING);
+    wait_for(l, opcode_is(insn->opcode, ALIGNED) ? WAIT_WARP
+                : insn->opcode->op == OP_CALL    ? WAIT_OTHERS
+                                                 : WAIT_NOTHING);
     value again[MAX_OPERANDS] = {0}; /* what was read before the wait does not dominate */
     for (unsigned i = 0; i < insn->count; i++)
         again[i] = in[i] ? read_operand(l, &insn->operands[i]) : NULL;

@@ -97,12 +97,22 @@ static void survey_instruction(struct lowering *l, struct survey *survey, const 
     }
 }
 
+static bool a_callee_meets(const struct program *program)
+{
+    for (size_t i = 1; i < program->routine_count; i++)
+        each_body_insn (insn, &program->routines[i].body)
+            if (insn->opcode->traits & ~(EFFECT | BRANCH))
+                return true;
+    return false;
+}
+
 static void find_waits(struct lowering *l)
 {
+    bool callees_meet = a_callee_meets(&l->program);
     for (size_t i = 0; i < l->program.routine_count; i++) {
         struct routine *routine = &l->program.routines[i];
-        routine->yields =
-            waits_find(routine, target_wave_size(l->target), l->software_barriers, &l->arena);
+        routine->yields = waits_find(routine, target_wave_size(l->target), l->software_barriers,
+                                     callees_meet, &l->arena);
     }
 }
 

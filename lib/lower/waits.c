@@ -254,6 +254,7 @@ struct hazards {
     bool barriers_yield; /* always */
     unsigned after_barrier;
     bool warp_operations_differ;
+    bool callees_meet; /* those that are not inlined cannot yield to their caller's scheduler */
 };
 
 static unsigned step(const struct insn *insn, bool *yields, unsigned apart, struct hazards hazards)
@@ -262,6 +263,10 @@ static unsigned step(const struct insn *insn, bool *yields, unsigned apart, stru
     if (is_barrier(insn)) {
         *yields |= apart & WAVE_APART || hazards.barriers_yield;
         return hazards.after_barrier | if_skipped;
+    }
+    if (insn->opcode->op == OP_CALL && !insn_is_copy(insn) && hazards.callees_meet) {
+        *yields |= apart;
+        return apart;
     }
     if (meets_warp(insn) && hazards.warp_operations_differ) {
         *yields = true;
@@ -295,7 +300,7 @@ static void place_yields(const struct routine *routine, bool *yields, struct haz
 }
 
 bool *waits_find(const struct routine *routine, unsigned wave_size, bool software_barriers,
-                 struct arena *arena)
+                 bool callees_meet, struct arena *arena)
 {
     const struct body *body = &routine->body;
     bool has_barriers = false, has_unaligned = false;
@@ -310,6 +315,7 @@ bool *waits_find(const struct routine *routine, unsigned wave_size, bool softwar
     struct hazards hazards = {
         .barriers_yield = has_barriers && (barriers_differ || software_barriers),
         .warp_operations_differ = may_differ(search, meets_warp, find_twin_operations),
+        .callees_meet = callees_meet,
     };
     hazards.after_barrier = barriers_differ && has_unaligned ? ALL_APART
                             : hazards.barriers_yield         ? WAVE_APART
