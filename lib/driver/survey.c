@@ -109,7 +109,9 @@ static void add_file(struct survey *survey, const char *path, bool must_hold_ptx
     struct scan scan = {0};
     if (input_open(&file, path, &diag)) {
         const char *name = input_name(path);
-        survey->uses_blas |= links_blas(file.bytes);
+        bool uses_blas = links_blas(file.bytes);
+        survey->uses_blas |= uses_blas;
+        must_hold_ptx &= !uses_blas;
         if (!(must_hold_ptx ? scan_input : scan_file)(file.bytes, name, &scan, &diag))
             scan.modules.count = scan.machine_only = 0;
         if (scan.machine_only && scan.kind != SCAN_CUBIN)

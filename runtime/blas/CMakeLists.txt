@@ -2,7 +2,7 @@ set(ptx ${PROJECT_BINARY_DIR}/lib/ptx2gcn/blas.ptx)
 add_custom_command(OUTPUT ${ptx}
   COMMAND ${PTX2GCN_CLANG} -x cuda --cuda-device-only --cuda-gpu-arch=sm_80 --cuda-feature=+ptx70
           -nocudainc -nocudalib --cuda-path=${CMAKE_CURRENT_BINARY_DIR} -ffreestanding -std=gnu++20
-          -O2 -fcx-limited-range -fno-strict-aliasing -fno-slp-vectorize -fno-ident
+          -O2 -fcx-limited-range -fno-strict-aliasing -fno-slp-vectorize -fno-unroll-loops -fno-ident
           -Wall -Wextra $<$<BOOL:${PTX2GCN_WERROR}>:-Werror> -I${PROJECT_SOURCE_DIR}/runtime
           -MD -MF blas.d -S -o ${ptx} ${CMAKE_CURRENT_SOURCE_DIR}/kernels/blas.cu
   DEPENDS kernels/blas.cu DEPFILE blas.d VERBATIM COMMAND_EXPAND_LISTS)

@@ -24,6 +24,7 @@ enum {
     TILE_SIDE = 16,  /* a block is a square of threads, and steps through K by as much */
     SMALL_TILE = 64, /* rows and columns of the result that one block computes */
     LARGE_TILE = 128,
+    UNIT_RUN = 8, /* the adjacent elements that the kernels for matrix units load at once */
     SOLVE_THREADS = 64,
 };
 

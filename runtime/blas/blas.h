@@ -79,6 +79,10 @@ static inline struct matrix matrix_operate(struct matrix matrix, int operation)
 enum job {
     JOB_SMALL,
     JOB_LARGE,
+    JOB_UNITS_NN,
+    JOB_UNITS_NT,
+    JOB_UNITS_TN,
+    JOB_UNITS_TT,
     JOB_VECTOR,
     JOB_COMBINE,
     JOB_SUBSTITUTE,

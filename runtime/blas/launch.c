@@ -15,6 +15,8 @@ static const struct {
     unsigned threads;
 } JOBS[JOB_COUNT] = {
     [JOB_SMALL] = {"small", BLOCK_THREADS},           [JOB_LARGE] = {"large", BLOCK_THREADS},
+    [JOB_UNITS_NN] = {"units_nn", BLOCK_THREADS},     [JOB_UNITS_NT] = {"units_nt", BLOCK_THREADS},
+    [JOB_UNITS_TN] = {"units_tn", BLOCK_THREADS},     [JOB_UNITS_TT] = {"units_tt", BLOCK_THREADS},
     [JOB_VECTOR] = {"vector", BLOCK_THREADS},         [JOB_COMBINE] = {"combine", BLOCK_THREADS},
     [JOB_SUBSTITUTE] = {"substitute", SOLVE_THREADS}, [JOB_LU] = {"lu", SOLVE_THREADS},
     [JOB_PERMUTE] = {"permute", SOLVE_THREADS},       [JOB_QR] = {"qr", SOLVE_THREADS},

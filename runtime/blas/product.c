@@ -42,14 +42,34 @@ static int64_t count_blocks(enum job job, const struct product *product)
 {
     if (job == JOB_VECTOR)
         return divide_up(product->m, BLOCK_THREADS / product->sharers);
-    int side = job == JOB_LARGE ? LARGE_TILE : SMALL_TILE;
+    int side = job == JOB_SMALL ? SMALL_TILE : LARGE_TILE;
     return divide_up(product->m, side) * divide_up(product->n, side);
+}
+
+/* Whether the matrix consists of whole, aligned runs. The host cannot see listed addresses. */
+static bool lies_in_runs(const struct matrix *matrix, int rows, int columns)
+{
+    bool by_columns = matrix->row_step == 1;
+    int64_t counts = matrix->offset | matrix->batch_step |
+                     (by_columns ? rows | matrix->column_step : columns | matrix->row_step);
+    return !matrix->listed && (by_columns || matrix->column_step == 1) && counts % UNIT_RUN == 0 &&
+           (uintptr_t)matrix->data % (UNIT_RUN * sizeof(uint16_t)) == 0;
+}
+
+static bool suits_units(const struct product *product)
+{
+    return element_size(product->a.type) == sizeof(uint16_t) &&
+           lies_in_runs(&product->a, product->m, product->k) &&
+           lies_in_runs(&product->b, product->k, product->n) &&
+           ptx2gcn_cuda_has_matrix_units(ptx2gcn_cuda_device());
 }
 
 static enum job choose_job(const struct product *product, int batch_count, int processors)
 {
     if (product->n == 1)
         return JOB_VECTOR;
+    if ((product->m > SMALL_TILE || product->n > SMALL_TILE) && suits_units(product))
+        return JOB_UNITS_NN + 2 * (product->a.row_step != 1) + (product->b.row_step != 1);
     bool large = element_size(element_sum(product->a.type)) <= sizeof(float) &&
                  product->m > SMALL_TILE && product->n > SMALL_TILE &&
                  count_blocks(JOB_LARGE, product) >= divide_up(processors, batch_count);

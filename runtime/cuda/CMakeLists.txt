@@ -22,6 +22,7 @@ add_library(ptx2gcn_cuda SHARED
   registry.c
   stream.c
   texture.c
+  traits.c
   virtual.c
   work.c)
 target_link_libraries(ptx2gcn_cuda PRIVATE ptx2gcn_core ptx2gcn_store)

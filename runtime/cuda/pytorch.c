@@ -77,11 +77,11 @@ static bool can_use_flash(const struct attention *attention, bool explain)
            torch.can_use_flash(attention, explain);
 }
 
+/* PyTorch picks among these kernels by what fits, but has none for wide heads in f32. */
 static bool can_use_efficient(const struct attention *attention, bool explain)
 {
     struct demand demand;
-    return read_demand(attention, &demand) &&
-           (demand.head_size <= 64 || (!demand.float32 && !demand.backward)) &&
+    return read_demand(attention, &demand) && (demand.head_size <= 64 || !demand.float32) &&
            torch.can_use_efficient(attention, explain);
 }
 

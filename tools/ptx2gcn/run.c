@@ -60,6 +60,13 @@ static void pin_store(void)
     free(store);
 }
 
+/* With some f16 and f32 models, a fused kernel of llama.cpp's writes over its own input. That goes
+ * unnoticed only on a GPU large enough to start all of the kernel's blocks at once. */
+static void avoid_known_races(void)
+{
+    os_set_variable("GGML_CUDA_DISABLE_FUSION", "1");
+}
+
 int command_run(int argc, char **argv)
 {
     static const struct option names[] = {{"no-compile", no_argument, NULL, 'n'}, OPTIONS_END};
@@ -72,6 +79,7 @@ int command_run(int argc, char **argv)
     if (!redirect_libraries(&diag))
         return print_diag(&diag);
     pin_store();
+    avoid_known_races();
     int status = os_become(argv + optind);
     fprintf(stderr, "ptx2gcn: error: cannot run %s: %s\n", argv[optind], os_error());
     return status;

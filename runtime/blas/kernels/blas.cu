@@ -2,6 +2,7 @@
  * turns them into PTX, which reaches the GPU through the kernel store like any application's. */
 #include "blas/kernels/product.h"
 #include "blas/kernels/solve.h"
+#include "blas/kernels/units.h"
 
 #define DEFINE(name, threads, argument, ...) \
     KERNEL(threads) blas_##name(argument p)  \
@@ -18,6 +19,13 @@
     PRODUCTS(In, Sum)            \
     DEFINE(large_##In, BLOCK_THREADS, product, multiply_tiles<In, Sum, LARGE_TILE>)
 
+/* The letters are BLAS's operations on A and B. */
+#define UNIT_PRODUCTS(In)                                                              \
+    DEFINE(units_nn_##In, BLOCK_THREADS, product, multiply_on_units<In, false, true>)  \
+    DEFINE(units_nt_##In, BLOCK_THREADS, product, multiply_on_units<In, false, false>) \
+    DEFINE(units_tn_##In, BLOCK_THREADS, product, multiply_on_units<In, true, true>)   \
+    DEFINE(units_tt_##In, BLOCK_THREADS, product, multiply_on_units<In, true, false>)
+
 #define ALGEBRA(T)                                                 \
     DEFINE(combine_##T, BLOCK_THREADS, product, combine<T>)        \
     DEFINE(substitute_##T, SOLVE_THREADS, triangle, substitute<T>) \
@@ -25,6 +33,8 @@
     DEFINE(permute_##T, SOLVE_THREADS, factors, permute<T>)        \
     DEFINE(qr_##T, SOLVE_THREADS, factors, factor_qr<T>)
 
+UNIT_PRODUCTS(f16)
+UNIT_PRODUCTS(bf16)
 NARROW_PRODUCTS(f16, f32)
 NARROW_PRODUCTS(bf16, f32)
 NARROW_PRODUCTS(f32, f32)

@@ -7,8 +7,6 @@
 #define SHARED static __attribute__((shared))
 #define GLOBAL __attribute__((address_space(1)))
 #define KERNEL(threads) extern "C" __attribute__((global, launch_bounds(threads))) void
-#define UNROLLED _Pragma("unroll")
-#define ROLLED _Pragma("nounroll")
 
 #define THREAD __nvvm_read_ptx_sreg_tid_x()
 #define BLOCK __nvvm_read_ptx_sreg_ctaid_x()
@@ -67,8 +65,7 @@ DEVICE T reduce(T value, int member, int count, int step, Combine combine)
     SHARED T values[BLOCK_THREADS];
     __syncthreads();
     values[THREAD] = value;
-    ROLLED for (int half = count / 2; half; half /= 2)
-    {
+    for (int half = count / 2; half; half /= 2) {
         __syncthreads();
         if (member < half)
             values[THREAD] = value = combine(value, values[THREAD + half * step]);

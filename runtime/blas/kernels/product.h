@@ -18,8 +18,12 @@ template <class Sum> DEVICE terms terms_of(const product &p, Sum alpha)
  * memory. A thread takes one term of COUNT lines that are TILE_SIDE apart, and neighbouring threads
  * take whatever is adjacent in memory. */
 template <class In, class Sum, int COUNT> struct carrier {
-    /* The padding spreads a store's terms over the banks. */
-    using tile = Sum[TILE_SIDE][TILE_SIDE * COUNT + 4];
+    /* Four of a thread's lines are one wide access, next to its neighbour's. The padding spreads a
+     * store's terms over the banks. */
+    struct alignas(16) quad {
+        Sum lines[4];
+    };
+    using tile = quad[TILE_SIDE][TILE_SIDE * COUNT / 4 + 1];
 
     const GLOBAL In *next;
     int64_t line_step, term_step;
@@ -42,25 +46,29 @@ template <class In, class Sum, int COUNT> struct carrier {
     __attribute__((device)) void fetch(int terms_left)
     {
         if (whole && terms_left >= TILE_SIDE) {
-            UNROLLED for (int i = 0; i < COUNT; i++) held[i] = next[i * TILE_SIDE * line_step];
+#pragma unroll
+            for (int i = 0; i < COUNT; i++)
+                held[i] = next[i * TILE_SIDE * line_step];
         } else {
             int lines = term < terms_left ? lines_left : 0;
-            UNROLLED for (int i = 0; i < COUNT; i++) held[i] =
-                i * TILE_SIDE < lines ? next[i * TILE_SIDE * line_step] : In(0);
+#pragma unroll
+            for (int i = 0; i < COUNT; i++)
+                held[i] = i * TILE_SIDE < lines ? next[i * TILE_SIDE * line_step] : In(0);
         }
         next += TILE_SIDE * term_step;
     }
 
-    /* Each run of four of a thread's lines is one wide access, next to its neighbour's. */
-    static __attribute__((device)) int place(int line, int i)
-    {
-        return i / 4 * 4 * TILE_SIDE + line * 4 + i % 4;
-    }
-
     __attribute__((device)) void deliver(tile &to) const
     {
-        UNROLLED for (int i = 0; i < COUNT; i++) to[term][place(line, i)] =
-            conjugate((Sum)held[i], conjugated);
+#pragma unroll
+        for (int i = 0; i < COUNT; i++)
+            to[term][i / 4 * TILE_SIDE + line].lines[i % 4] = conjugate((Sum)held[i], conjugated);
+    }
+
+    static __attribute__((device)) Sum read(const tile &from, int term, int line, int i)
+    {
+        quad four = from[term][i / 4 * TILE_SIDE + line];
+        return four.lines[i % 4];
     }
 };
 
@@ -69,7 +77,7 @@ template <class In, class Sum, int SIDE> DEVICE void multiply_tiles(const produc
 {
     constexpr int COUNT = SIDE / TILE_SIDE;
     using carrier = carrier<In, Sum, COUNT>;
-    SHARED __attribute__((aligned(16))) typename carrier::tile a_tile, b_tile;
+    SHARED typename carrier::tile a_tile, b_tile;
 
     unsigned tiles_down = (p.m - 1U) / SIDE + 1;
     int top = BLOCK % tiles_down * SIDE, left = BLOCK / tiles_down * SIDE;
@@ -81,8 +89,7 @@ template <class In, class Sum, int SIDE> DEVICE void multiply_tiles(const produc
         carrier b(p.b, p.b.column_step, p.b.row_step, left, p.n, terms.first);
         a.fetch(terms.count);
         b.fetch(terms.count);
-        ROLLED for (int remaining = terms.count; remaining > 0;)
-        {
+        for (int remaining = terms.count; remaining > 0;) {
             __syncthreads();
             a.deliver(a_tile);
             b.deliver(b_tile);
@@ -92,21 +99,18 @@ template <class In, class Sum, int SIDE> DEVICE void multiply_tiles(const produc
                 a.fetch(remaining);
                 b.fetch(remaining);
             }
-            _Pragma("unroll 4") for (int term = 0; term < TILE_SIDE; term++)
-                UNROLLED for (int j = 0; j < COUNT; j++) UNROLLED for (int i = 0; i < COUNT; i++)
-                    sums[j][i] +=
-                a_tile[term][carrier::place(row, i)] * b_tile[term][carrier::place(column, j)];
+#pragma unroll 4
+            for (int term = 0; term < TILE_SIDE; term++)
+#pragma unroll
+                for (int j = 0; j < COUNT; j++)
+#pragma unroll
+                    for (int i = 0; i < COUNT; i++)
+                        sums[j][i] += carrier::read(a_tile, term, row, i) *
+                                      carrier::read(b_tile, term, column, j);
         }
     }
-
-    /* Shifting the sums keeps them in registers without unrolling this long loop. */
-    Sum beta = value_of<Sum>(p.beta);
-    ROLLED for (int done = 0; done < SIDE && left + done < p.n; done += TILE_SIDE)
-    {
-        write_results<TILE_SIDE>(p, sums[0], alpha, beta, top + row, left + column + done);
-        UNROLLED for (int j = 1; j < COUNT; j++) UNROLLED for (int i = 0; i < COUNT; i++)
-            sums[j - 1][i] = sums[j][i];
-    }
+    write_columns<TILE_SIDE>(p, sums, alpha, top + row,
+                             [=](int j) { return left + column + j * TILE_SIDE; });
 }
 
 /* For a single column of results, which is bound by the reading of A. */
@@ -121,8 +125,8 @@ template <class In, class Sum> DEVICE void multiply_vector(const product &p)
     if (row < p.m && member < terms.count) {
         const GLOBAL In *a = &view_of<In>(p.a)(row, terms.first + member);
         const GLOBAL In *b = &view_of<In>(p.b)(terms.first + member, 0);
-        _Pragma("unroll 4") for (int left = (terms.count - member - 1U) / p.sharers + 1; left--;)
-        {
+#pragma unroll 4
+        for (int left = (terms.count - member - 1U) / p.sharers + 1; left--;) {
             sum[0] += conjugate((Sum)*a, p.a.conjugate) * conjugate((Sum)*b, p.b.conjugate);
             a += p.sharers * p.a.column_step;
             b += p.sharers * p.b.row_step;
@@ -142,8 +146,7 @@ template <class Sum> DEVICE void combine(const product &p)
         return;
     int column = index / p.m, row = index % p.m;
     Sum alpha = value_of<Sum>(p.alpha), sum[1] = {};
-    ROLLED for (int i = 0; alpha != 0 && i < p.k; i++)
-    {
+    for (int i = 0; alpha != 0 && i < p.k; i++) {
         Sum term = (&view_of<Sum>(p.a)(row, column))[i * p.b.batch_step];
         sum[0] += conjugate(term, p.a.conjugate);
     }

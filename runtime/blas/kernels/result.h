@@ -76,9 +76,14 @@ DEVICE void write_results(const product &p, Sum (&sums)[COUNT], Sum alpha, Sum b
 {
     int rows = column < p.n ? p.m - row : 0;
     auto each = [&](auto action) {
-        UNROLLED for (int i = 0; i < COUNT; i++) if (i * STEP < rows) action(sums[i], i * STEP);
+#pragma unroll
+        for (int i = 0; i < COUNT; i++)
+            if (i * STEP < rows)
+                action(sums[i], i * STEP);
     };
-    UNROLLED for (Sum &sum : sums) sum *= alpha;
+#pragma unroll
+    for (Sum &sum : sums)
+        sum *= alpha;
     if (beta != 0) {
         cursor<Sum> c(p.c, row, column);
         each([&](Sum &sum, int at) { sum += beta * conjugate(c.load(at), p.c.conjugate); });
@@ -89,10 +94,30 @@ DEVICE void write_results(const product &p, Sum (&sums)[COUNT], Sum alpha, Sum b
     }
     if constexpr (!is_complex<Sum>)
         if (p.activation == ACTIVATION_RELU)
-            UNROLLED for (Sum &sum : sums) sum = sum < 0 ? 0 : sum;
+#pragma unroll
+            for (Sum &sum : sums)
+                sum = sum < 0 ? 0 : sum;
     if constexpr (__is_same(Sum, f32))
         if (p.activation == ACTIVATION_GELU)
-            UNROLLED for (Sum &sum : sums) sum = gelu(sum);
+#pragma unroll
+            for (Sum &sum : sums)
+                sum = gelu(sum);
     cursor<Sum> d(p.d, row, column);
     each([&](Sum sum, int at) { d.store(at, sum); });
+}
+
+/* Shifting the sums keeps them in registers without unrolling this long loop. */
+template <int STEP, class Sum, int COLUMNS, int COUNT, class Column>
+DEVICE void write_columns(const product &p, Sum (&sums)[COLUMNS][COUNT], Sum alpha, int row,
+                          Column column)
+{
+    Sum beta = value_of<Sum>(p.beta);
+    for (int done = 0; done < COLUMNS; done++) {
+        write_results<STEP>(p, sums[0], alpha, beta, row, column(done));
+#pragma unroll
+        for (int j = 1; j < COLUMNS; j++)
+#pragma unroll
+            for (int i = 0; i < COUNT; i++)
+                sums[j - 1][i] = sums[j][i];
+    }
 }

@@ -35,12 +35,11 @@ template <class T> DEVICE void substitute(const triangle &p)
 {
     int column = BLOCK * SOLVE_THREADS + THREAD;
     view<T> a = view_of<T>(p.a), b = view_of<T>(p.b);
-    ROLLED for (int done = 0; column < p.n && done < p.m; done++)
-    {
+    for (int done = 0; column < p.n && done < p.m; done++) {
         int row = p.upper ? p.m - 1 - done : done, first = p.upper ? row + 1 : 0;
         T rest = b(row, column);
-        ROLLED for (int i = first; i < first + done; i++) rest -=
-            conjugate<T>(a(row, i), p.a.conjugate) * b(i, column);
+        for (int i = first; i < first + done; i++)
+            rest -= conjugate<T>(a(row, i), p.a.conjugate) * b(i, column);
         b(row, column) = p.unit ? rest : quotient(rest, conjugate<T>(a(row, row), p.a.conjugate));
     }
 }
@@ -53,8 +52,8 @@ template <class T> DEVICE int find_pivot(view<T> a, int rows, int column)
         return at_y > at_x || (at_y == at_x && y < x) ? y : x;
     };
     int best = column;
-    ROLLED for (int row = column + THREAD; row < rows; row += SOLVE_THREADS) best =
-        better(best, row);
+    for (int row = column + THREAD; row < rows; row += SOLVE_THREADS)
+        best = better(best, row);
     return reduce(best, THREAD, SOLVE_THREADS, 1, better);
 }
 
@@ -62,24 +61,22 @@ template <class T> DEVICE void factor_lu(const factors &p)
 {
     view<T> a = view_of<T>(p.a);
     int singular_at = 0;
-    ROLLED for (int step = 0; step < p.n; step++)
-    {
+    for (int step = 0; step < p.n; step++) {
         __syncthreads();
         if (p.record) {
             int row = find_pivot(a, p.n, step);
             ((GLOBAL int *)p.record)[(int64_t)BATCH * p.n + step] = row + 1;
-            ROLLED for (int column = THREAD; column < p.n; column += SOLVE_THREADS)
+            for (int column = THREAD; column < p.n; column += SOLVE_THREADS)
                 swap_rows(a, step, row, column);
             __syncthreads();
         }
         T pivot = a(step, step);
         if (pivot == 0 && !singular_at)
             singular_at = step + 1;
-        ROLLED for (int row = step + 1 + THREAD; pivot != 0 && row < p.n; row += SOLVE_THREADS)
-        {
+        for (int row = step + 1 + THREAD; pivot != 0 && row < p.n; row += SOLVE_THREADS) {
             T factor = a(row, step) = quotient<T>(a(row, step), pivot);
-            ROLLED for (int column = step + 1; column < p.n; column++) a(row, column) -=
-                factor * a(step, column);
+            for (int column = step + 1; column < p.n; column++)
+                a(row, column) -= factor * a(step, column);
         }
     }
     if (p.info)
@@ -91,8 +88,7 @@ template <class T> DEVICE void permute(const factors &p)
 {
     int column = BLOCK * SOLVE_THREADS + THREAD;
     const GLOBAL int *swaps = (const GLOBAL int *)p.record + (int64_t)BATCH * p.n;
-    ROLLED for (int done = 0; column < p.sides && done < p.n; done++)
-    {
+    for (int done = 0; column < p.sides && done < p.n; done++) {
         int row = p.backwards ? p.n - 1 - done : done;
         swap_rows(view_of<T>(p.b), row, swaps[row] - 1, column);
     }
@@ -105,23 +101,22 @@ template <class T> DEVICE T make_reflection(view<T> a, int rows, int step)
     using real = decltype(real_part(T()));
     T diagonal = a(step, step);
     real scale = 0, squares = 0;
-    ROLLED for (int row = step + 1 + THREAD; row < rows; row += SOLVE_THREADS) scale =
-        -least(-scale, -magnitude<T>(a(row, step)));
+    for (int row = step + 1 + THREAD; row < rows; row += SOLVE_THREADS)
+        scale = -least(-scale, -magnitude<T>(a(row, step)));
     scale = reduce(scale, THREAD, SOLVE_THREADS, 1, [](real x, real y) { return -least(-x, -y); });
     if (scale == 0 && diagonal == real_part(diagonal))
         return 0;
 
     scale += magnitude(diagonal);
-    ROLLED for (int row = step + THREAD; row < rows; row += SOLVE_THREADS)
-    {
+    for (int row = step + THREAD; row < rows; row += SOLVE_THREADS) {
         T value = a(row, step) / scale;
         squares += real_part(value * conjugate(value));
     }
     squares = reduce(squares, THREAD, SOLVE_THREADS, 1, [](real x, real y) { return x + y; });
     real length = __builtin_elementwise_copysign(scale * __builtin_elementwise_sqrt(squares),
                                                  -real_part(diagonal));
-    ROLLED for (int row = step + THREAD; row < rows; row += SOLVE_THREADS) a(row, step) =
-        row == step ? (T)length : quotient<T>(a(row, step), diagonal - length);
+    for (int row = step + THREAD; row < rows; row += SOLVE_THREADS)
+        a(row, step) = row == step ? (T)length : quotient<T>(a(row, step), diagonal - length);
     return (length - diagonal) / length;
 }
 
@@ -130,25 +125,23 @@ template <class T> DEVICE void factor_qr(const factors &p)
 {
     view<T> a = view_of<T>(p.a), b = p.sides ? view_of<T>(p.b) : a;
     int singular_at = 0;
-    ROLLED for (int step = 0; step < least(p.m, p.n); step++)
-    {
+    for (int step = 0; step < least(p.m, p.n); step++) {
         T factor = make_reflection(a, p.m, step);
         __syncthreads();
         if (p.record)
             ((GLOBAL T *)((void *const GLOBAL *)p.record)[BATCH])[step] = factor;
         if (a(step, step) == 0 && !singular_at)
             singular_at = step + 1;
-        ROLLED for (int each = step + 1 + THREAD; each < p.n + p.sides; each += SOLVE_THREADS)
-        {
+        for (int each = step + 1 + THREAD; each < p.n + p.sides; each += SOLVE_THREADS) {
             view<T> of = each < p.n ? a : b;
             int column = each < p.n ? each : each - p.n;
             T weight = of(step, column);
-            ROLLED for (int row = step + 1; row < p.m; row++) weight +=
-                conjugate<T>(a(row, step)) * of(row, column);
+            for (int row = step + 1; row < p.m; row++)
+                weight += conjugate<T>(a(row, step)) * of(row, column);
             weight *= conjugate(factor);
             of(step, column) -= weight;
-            ROLLED for (int row = step + 1; row < p.m; row++) of(row, column) -=
-                weight * a(row, step);
+            for (int row = step + 1; row < p.m; row++)
+                of(row, column) -= weight * a(row, step);
         }
         __syncthreads();
     }
