@@ -86,8 +86,32 @@ int gpu_reserve_stack(struct gpu *gpu, size_t needed, size_t wanted)
             "this version of HIP gives at most %zu",
             needed, most);
     size_t bytes = wanted < most ? wanted : most;
-    os_lock(&gpu->stack_lock);
+    os_lock(&gpu->lock);
     int error = bytes > gpu->stack_bytes ? raise_stack_limit(gpu, bytes) : 0;
-    os_unlock(&gpu->stack_lock);
+    os_unlock(&gpu->lock);
     return error;
+}
+
+static int open_stream(struct gpu *gpu)
+{
+    os_lock(&gpu->lock);
+    int error = gpu->own_stream
+                    ? 0
+                    : HIP(StreamCreateWithPriority, &gpu->own_stream, HIP_STREAM_NON_BLOCKING, 0);
+    os_unlock(&gpu->lock);
+    return error;
+}
+
+int gpu_copy(struct gpu *gpu, void *to, const void *from, size_t size)
+{
+    TRY(open_stream(gpu));
+    TRY(HIP(MemcpyAsync, to, from, size, HIP_COPY_DEFAULT, gpu->own_stream));
+    return HIP(StreamSynchronize, gpu->own_stream);
+}
+
+int gpu_clear(struct gpu *gpu, void *to, size_t size)
+{
+    TRY(open_stream(gpu));
+    TRY(HIP(MemsetAsync, to, 0, size, gpu->own_stream));
+    return HIP(StreamSynchronize, gpu->own_stream);
 }

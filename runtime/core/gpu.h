@@ -12,8 +12,9 @@ struct gpu {
     ptx2gcn_device_info info;
     const struct target *target; /* NULL for a processor that we do not know */
 
-    struct os_lock stack_lock;
+    struct os_lock lock;
     size_t stack_bytes; /* HIP's limit is at least this */
+    ptx2gcn_stream own_stream;
 };
 
 /* Opens HIP on the first call. On success there is at least one GPU. */
@@ -25,3 +26,8 @@ int gpu_check_supported(const struct gpu *gpu);
 /* Makes HIP give kernels with a dynamic stack `wanted` bytes per thread, or as many as it can.
  * Fails if that is fewer than `needed`. The GPU must be current. */
 int gpu_reserve_stack(struct gpu *gpu, size_t needed, size_t wanted);
+
+/* These wait until they are done, but not for anything that the program has queued. The GPU must be
+ * current. */
+int gpu_copy(struct gpu *gpu, void *to, const void *from, size_t size);
+int gpu_clear(struct gpu *gpu, void *to, size_t size);

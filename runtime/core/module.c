@@ -54,7 +54,7 @@ static int load(struct loaded_object *loaded, struct service_host *services, voi
     bool has_data = loaded->object.has_data;
     /* The block inside an object is out of the host's reach. */
     if (has_data && (!module->kernel_count || variables_managed(&module->data))) {
-        TRY(variables_create(variables, &module->data, services));
+        TRY(variables_create(variables, &module->data, services->gpu));
         data = variables->address;
     }
     if (!module->kernel_count)

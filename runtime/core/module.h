@@ -28,8 +28,7 @@ struct ptx2gcn_module {
 bool variables_managed(const struct data_block *layout);
 
 /* Allocates and initialises a block. The host can reach it if it has a managed variable. */
-int variables_create(struct variables *variables, const struct data_block *layout,
-                     struct service_host *services);
+int variables_create(struct variables *variables, const struct data_block *layout, struct gpu *gpu);
 void variables_destroy(struct variables *variables);
 bool variables_find(const struct variables *variables, const char *name, void **address,
                     size_t *size);

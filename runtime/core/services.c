@@ -29,8 +29,6 @@ void services_close(struct service_host *host)
     hip.Free(pointer(host->initial.print_buffer));
     hip.Free(pointer(host->initial.heap));
     hip.Free(host->on_device);
-    if (host->own_stream)
-        hip.StreamDestroy(host->own_stream);
 }
 
 int services_set_limit(struct service_host *host, enum ptx2gcn_limit limit, size_t bytes)
@@ -49,40 +47,18 @@ int services_set_limit(struct service_host *host, enum ptx2gcn_limit limit, size
                  : 0;
 }
 
-static int open_stream(struct service_host *host)
-{
-    return host->own_stream
-               ? 0
-               : HIP(StreamCreateWithPriority, &host->own_stream, HIP_STREAM_NON_BLOCKING, 0);
-}
-
-static int copy(struct service_host *host, void *to, const void *from, size_t size)
-{
-    TRY(HIP(MemcpyAsync, to, from, size, HIP_COPY_DEFAULT, host->own_stream));
-    return HIP(StreamSynchronize, host->own_stream);
-}
-
-int services_copy(struct service_host *host, void *to, const void *from, size_t size)
-{
-    os_lock(&host->lock);
-    int error = open_stream(host);
-    os_unlock(&host->lock);
-    return error ? error : copy(host, to, from, size);
-}
-
 /* Writes only these fields, since running kernels may be changing the others. */
-#define RESET_FIELDS(host, first, last)                                 \
-    copy(host, &(host)->on_device->first, &(host)->initial.first,       \
-         offsetof(struct services, last) + sizeof(host)->initial.last - \
-             offsetof(struct services, first))
+#define RESET_FIELDS(host, first, last)                                      \
+    gpu_copy((host)->gpu, &(host)->on_device->first, &(host)->initial.first, \
+             offsetof(struct services, last) + sizeof(host)->initial.last -  \
+                 offsetof(struct services, first))
 
 static int create(struct service_host *host)
 {
     void *memory;
-    TRY(open_stream(host));
     TRY(HIP(Malloc, &memory, sizeof(struct services)));
     host->on_device = memory;
-    return copy(host, memory, &host->initial, sizeof host->initial);
+    return gpu_copy(host->gpu, memory, &host->initial, sizeof host->initial);
 }
 
 int services_address(struct service_host *host, uint64_t *address)
@@ -111,7 +87,7 @@ static int create_heap(struct service_host *host)
     TRY(HIP(Malloc, &memory, size));
     host->initial.heap = (uintptr_t)memory;
     host->initial.heap_size = size;
-    TRY(HIP(MemsetAsync, memory, 0, size, host->own_stream));
+    TRY(gpu_clear(host->gpu, memory, size));
     return RESET_FIELDS(host, heap, heap_size);
 }
 
@@ -134,7 +110,7 @@ static int print(struct service_host *host, uint32_t used)
     size_t size = used < host->initial.print_size ? used : host->initial.print_size;
     uint8_t *records = xcalloc(size, 1);
     struct buffer text = {0};
-    int error = copy(host, records, pointer(host->initial.print_buffer), size);
+    int error = gpu_copy(host->gpu, records, pointer(host->initial.print_buffer), size);
     if (!error)
         print_records((struct span){records, size}, &text);
     if (text.size) {
@@ -156,7 +132,7 @@ static void read_string(struct service_host *host, uint64_t address, char *text)
 {
     size_t length = 0;
     for (size_t step = 64; address && step && length + step < LONGEST_ASSERT_TEXT;) {
-        if (copy(host, text + length, pointer(address + length), step))
+        if (gpu_copy(host->gpu, text + length, pointer(address + length), step))
             step /= 2;
         else if (memchr(text + length, 0, step))
             return;
@@ -189,13 +165,13 @@ static int report(struct service_host *host, const struct fault *fault)
 static int collect_locked(struct service_host *host)
 {
     struct services now;
-    TRY(copy(host, &now, host->on_device, sizeof now));
+    TRY(gpu_copy(host->gpu, &now, host->on_device, sizeof now));
     if (!now.fault.kind && !now.print_used)
         return 0;
 
     /* A kernel in another stream may be half way through a record. The lock keeps new ones out. */
     TRY(HIP(DeviceSynchronize));
-    TRY(copy(host, &now, host->on_device, sizeof now));
+    TRY(gpu_copy(host->gpu, &now, host->on_device, sizeof now));
     host->collected = host->launched;
     if (now.print_used)
         TRY(print(host, now.print_used));

@@ -17,7 +17,6 @@ struct service_host {
     struct os_lock lock; /* held while a kernel that needs services is queued */
     struct services *on_device;
     struct services initial;
-    ptx2gcn_stream own_stream; /* waits for no other stream */
 
     /* Launches that may leave something to collect, and how many of them are known to be over. */
     _Atomic uint64_t launched, collected;
@@ -45,6 +44,3 @@ int services_collect(struct service_host *host);
 
 /* Like services_synchronize for EVERY_STREAM, but keeps a fault for the next call to report. */
 void services_flush(struct service_host *host);
-
-/* Copies in either direction and waits, without waiting for anything that the program queued. */
-int services_copy(struct service_host *host, void *to, const void *from, size_t size);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static int initialise(const struct variables *variables, struct service_host *services)
+static int initialise(const struct variables *variables, struct gpu *gpu)
 {
     const struct data_block *layout = variables->layout;
     uint8_t *bytes = xcalloc(layout->size, 1);
@@ -14,7 +14,7 @@ static int initialise(const struct variables *variables, struct service_host *se
         pointer += (uintptr_t)variables->address;
         memcpy(bytes + layout->pointers[i], &pointer, sizeof pointer);
     }
-    int error = services_copy(services, variables->address, bytes, layout->size);
+    int error = gpu_copy(gpu, variables->address, bytes, layout->size);
     free(bytes);
     return error;
 }
@@ -27,8 +27,7 @@ bool variables_managed(const struct data_block *layout)
     return false;
 }
 
-int variables_create(struct variables *variables, const struct data_block *layout,
-                     struct service_host *services)
+int variables_create(struct variables *variables, const struct data_block *layout, struct gpu *gpu)
 {
     *variables = (struct variables){.layout = layout};
     if (!layout->size)
@@ -39,7 +38,7 @@ int variables_create(struct variables *variables, const struct data_block *layou
             ? HIP(MallocManaged, &variables->allocation, size, HIP_ATTACH_GLOBAL)
             : HIP(Malloc, &variables->allocation, size));
     variables->address = (uint8_t *)align_up((uintptr_t)variables->allocation, alignment);
-    return initialise(variables, services);
+    return initialise(variables, gpu);
 }
 
 void variables_destroy(struct variables *variables)

@@ -79,7 +79,7 @@ static int create_variables(CUmodule module)
     if (module->variables.layout)
         return 0;
     int error = variables_create(&module->variables, &store_module_info(module->store)->data,
-                                 module->loaded.services);
+                                 module->resource.context->gpu);
     if (error)
         variables_destroy(&module->variables);
     return explain(error);

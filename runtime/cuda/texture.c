@@ -188,7 +188,7 @@ static int create(CUtexObject *handle, const CUDA_RESOURCE_DESC *source,
     os_lock(&lock);
     tsearch(object, &objects, compare);
     os_unlock(&lock);
-    return services_copy(&context->services, on_device, &texture, sizeof texture);
+    return gpu_copy(context->gpu, on_device, &texture, sizeof texture);
 }
 
 CUresult cuTexObjectCreate(CUtexObject *handle, const CUDA_RESOURCE_DESC *source,
