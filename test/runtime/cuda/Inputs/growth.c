@@ -23,6 +23,8 @@ static void driver_modules(void)
     OK(cuModuleUnload(module));
 }
 
+/* The graph is not launched: HIP's pool of commands swings by a megabyte, which would hide a leak.
+ */
 static void libraries(void)
 {
     CUlibrary library;
@@ -37,7 +39,6 @@ static void libraries(void)
                       (void *[]){zero, zero, zero, zero}, NULL));
     OK(cuStreamEndCapture(CU_STREAM_PER_THREAD, &graph));
     OK(cuGraphInstantiateWithFlags(&exec, graph, 0));
-    OK(cuGraphLaunch(exec, NULL));
     OK(cuGraphExecDestroy(exec) | cuGraphDestroy(graph));
     OK(cuLibraryUnload(library));
 }
@@ -92,7 +93,7 @@ static int measure(const char *name, void (*cycle)(void), int cycles)
     device -= free_memory();
     printf("%s: %d cycles took %lld bytes on the host and %lld on the device\n", name, cycles, host,
            device);
-    return host > 16LL * cycles || device > 0;
+    return host > 4LL * cycles || device > 0;
 }
 
 int main(int argc, char **argv)
