@@ -4,20 +4,26 @@
 
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Pass.h>
 #include <llvm/PassInfo.h>
 #include <llvm/Support/raw_ostream.h>
 #include <llvm/Target/TargetMachine.h>
 
 namespace {
+/* Targets add their passes through this class, which is the one place to leave some out. */
 struct filtered_passes : llvm::legacy::PassManager {
     const llvm::TargetMachine *machine = nullptr;
+    bool (*wanted)(const char *name) = nullptr;
 
     void add(llvm::Pass *pass) override
     {
         const llvm::PassInfo *info = llvm::Pass::lookupPassInfo(pass->getPassID());
         if (info && info->getPassArgument() == "fix-irreducible")
             PassManager::add(repairs_create(*machine));
-        PassManager::add(pass);
+        if (!info || wanted(info->getPassArgument().str().c_str()))
+            PassManager::add(pass);
+        else
+            delete pass;
     }
 };
 } // namespace
@@ -28,10 +34,11 @@ struct backend {
     filtered_passes passes;
 };
 
-backend *backend_create(LLVMTargetMachineRef machine, bool assembly)
+backend *backend_create(LLVMTargetMachineRef machine, bool assembly, bool (*wanted)(const char *pass))
 {
     auto *made = new backend;
     made->passes.machine = reinterpret_cast<llvm::TargetMachine *>(machine);
+    made->passes.wanted = wanted;
     auto type = assembly ? llvm::CodeGenFileType::AssemblyFile : llvm::CodeGenFileType::ObjectFile;
     reinterpret_cast<llvm::TargetMachine *>(machine)->addPassesToEmitFile(
         made->passes, made->stream, nullptr, type);

@@ -1,6 +1,7 @@
 #include "codegen/codegen.h"
 
 #include "codegen/backend.h"
+#include "codegen/passes.h"
 #include "lower/lower.h"
 #include "support/memory.h"
 
@@ -24,15 +25,16 @@ struct machine {
     struct machine *next;
 };
 
+
 static void start_llvm(void)
 {
     static const char *options[64] = {
         "ptx2gcn",
         "-disable-promote-alloca-to-lds", /* lowering lays shared memory out itself */
-        "-amdgpu-enable-lower-module-lds=false",
+        
         "-enable-ipra",
     };
-    int n = 4;
+    int n = 3;
     if (getenv("X_OPTS"))
         for (char *s = strtok(getenv("X_OPTS"), " "); s; s = strtok(NULL, " "))
             options[n++] = s;
@@ -66,7 +68,7 @@ static struct machine *machine_for(const struct target *target)
                                 getenv("X_O") ? atoi(getenv("X_O")) : LLVMCodeGenLevelLess,
                                 LLVMRelocPIC, LLVMCodeModelSmall);
     machine->layout = LLVMCreateTargetDataLayout(machine->llvm);
-    machine->backend = backend_create(machine->llvm, false);
+    machine->backend = backend_create(machine->llvm, false, passes_include);
     machine->next = machines;
     return machines = machine;
 }
@@ -116,7 +118,7 @@ static void emit(LLVMModuleRef module, const struct machine *machine, enum codeg
         return;
     }
     struct backend *backend =
-        output == CODEGEN_OBJECT ? machine->backend : backend_create(machine->llvm, true);
+        output == CODEGEN_OBJECT ? machine->backend : backend_create(machine->llvm, true, passes_include);
     struct span code = backend_run(backend, module);
     buffer_append(out, code.data, code.size);
     if (output != CODEGEN_OBJECT)

@@ -14,7 +14,7 @@ INLINE void stop(void)
 {
     if (!services())
         __asm__ volatile("s_trap 2");
-    __asm__ volatile("s_endpgm" ::: "memory");
+    __asm__ volatile("s_endpgm");
 }
 
 void fault_trap(void)

@@ -106,9 +106,9 @@ value ir_mark_range(struct lowering *l, value instruction, const char *kind, uin
 
 void ir_statement(struct lowering *l, const char *assembly)
 {
-    static const char clobbers[] = "~{memory}";
+    /* A side effect is barrier enough. For "~{memory}" LLVM would search all registers' names. */
     LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(l->context), NULL, 0, false);
-    value code = LLVMGetInlineAsm(type, assembly, strlen(assembly), clobbers, sizeof clobbers - 1,
+    value code = LLVMGetInlineAsm(type, assembly, strlen(assembly), "", 0,
                                   true, false, LLVMInlineAsmDialectATT, false);
     LLVMBuildCall2(l->builder, type, code, NULL, 0, "");
 }

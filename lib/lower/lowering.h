@@ -79,8 +79,10 @@ void lower_error(struct lowering *l, const struct insn *insn, const char *format
 void set_attribute(struct lowering *l, value function, const char *name, const char *setting);
 void set_flag(struct lowering *l, value function_or_call, const char *name);
 
-/* optimise.c, and what follows it: inputs.c and fences.c */
+/* optimise.c, and its own passes: reroll.c, inputs.c and fences.c */
 void optimise(struct lowering *l, LLVMTargetMachineRef machine);
+enum { LEAST_RUNGS = 12 };
+void reroll_ladders(struct lowering *l, value function);
 void deny_unused_inputs(struct lowering *l, value function);
 void secure_fences(struct lowering *l, value function);
 void secure_calls(struct lowering *l, value function); /* hazards.c */

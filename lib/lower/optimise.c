@@ -4,21 +4,39 @@
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 
+static void run_passes(struct lowering *l, LLVMTargetMachineRef machine, struct buffer *passes)
+{
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    buffer_printf(passes, ")");
+    LLVMCantFail(LLVMRunPasses(l->module, (char *)passes->data, machine, options));
+    LLVMDisposePassBuilderOptions(options);
+    buffer_free(passes);
+}
+
+static bool may_hold_ladder(const struct routine *routine)
+{
+    for (uint32_t b = 0; b < routine->flow.block_count; b++)
+        if (routine->flow.blocks[b].predecessor_count >= LEAST_RUNGS)
+            return true;
+    return false;
+}
+
 void optimise(struct lowering *l, LLVMTargetMachineRef machine)
 {
     if (getenv("X_VERIFY"))
         LLVMVerifyModule(l->module, LLVMAbortProcessAction, NULL);
-    char *passes =
-        xformat("%sfunction(mem2reg,%s%s)", l->has_helpers ? "always-inline," : "",
-                l->has_frames ? "dce,sroa," : "",
-                getenv("X_PASSES") ? getenv("X_PASSES")
-                                   : "early-cse,instcombine<no-verify-fixpoint>,simplifycfg");
-    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    LLVMCantFail(LLVMRunPasses(l->module, passes, machine, options));
-    LLVMDisposePassBuilderOptions(options);
-    free(passes);
-    for (value function = LLVMGetFirstFunction(l->module); function;
-         function = LLVMGetNextFunction(function))
+    struct buffer passes = {0};
+    buffer_printf(&passes, "%sfunction(mem2reg%s", l->has_helpers ? "always-inline," : "", l->has_frames ? ",dce,sroa" : "");
+    if (may_hold_ladder(l->program.routines) && !getenv("X_NOROLL")) {
+        run_passes(l, machine, &passes);
+        reroll_ladders(l, l->program.routines->code);
+        if (getenv("X_VERIFY"))
+            LLVMVerifyModule(l->module, LLVMAbortProcessAction, NULL);
+        buffer_printf(&passes, "function(unreachableblockelim");
+    }
+    buffer_printf(&passes, ",%s", getenv("X_PASSES") ? getenv("X_PASSES") : "early-cse,simplifycfg");
+    run_passes(l, machine, &passes);
+    for (value function = LLVMGetFirstFunction(l->module); function; function = LLVMGetNextFunction(function))
         if (!LLVMIsDeclaration(function)) {
             secure_fences(l, function);
             secure_calls(l, function);
