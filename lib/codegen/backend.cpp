@@ -9,7 +9,8 @@
 #include <llvm/Support/raw_ostream.h>
 #include <llvm/Target/TargetMachine.h>
 
-namespace {
+namespace
+{
 /* Targets add their passes through this class, which is the one place to leave some out. */
 struct filtered_passes : llvm::legacy::PassManager {
     const llvm::TargetMachine *machine = nullptr;
@@ -34,7 +35,8 @@ struct backend {
     filtered_passes passes;
 };
 
-backend *backend_create(LLVMTargetMachineRef machine, bool assembly, bool (*wanted)(const char *pass))
+backend *backend_create(LLVMTargetMachineRef machine, bool assembly,
+                        bool (*wanted)(const char *pass))
 {
     auto *made = new backend;
     made->passes.machine = reinterpret_cast<llvm::TargetMachine *>(machine);

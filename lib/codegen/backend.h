@@ -11,7 +11,8 @@ LLVM_C_EXTERN_C_BEGIN
 struct backend;
 
 /* `wanted` is asked about each pass in turn. */
-struct backend *backend_create(LLVMTargetMachineRef machine, bool assembly, bool (*wanted)(const char *pass));
+struct backend *backend_create(LLVMTargetMachineRef machine, bool assembly,
+                               bool (*wanted)(const char *pass));
 void backend_free(struct backend *backend);
 
 /* The result holds until the next run. */

@@ -21,20 +21,27 @@ struct machine {
     const struct target *target;
     LLVMTargetMachineRef llvm;
     LLVMTargetDataRef layout;
-    struct backend *backend;
+    struct backend *backends[2]; /* for straight and for branchy code; made when first needed */
     struct machine *next;
 };
-
 
 static void start_llvm(void)
 {
     static const char *options[64] = {
         "ptx2gcn",
         "-disable-promote-alloca-to-lds", /* lowering lays shared memory out itself */
-        
-        "-enable-ipra",
+
+        "-enable-ipra", /* a call clobbers only what the callee uses */
+        /* These take time that grows with the square of a block's memory accesses. */
+        "-combiner-global-alias-analysis=false",
+        "-combiner-tokenfactor-inline-limit=8",
+        "-amdgpu-enable-merge-m0=false",
+        /* The scheduler's later stages and the allocator's reassignment rarely pay. */
+        "-amdgpu-disable-unclustered-high-rp-reschedule",
+        "-amdgpu-disable-clustered-low-occupancy-reschedule",
+        "-enable-local-reassign=false",
     };
-    int n = 3;
+    int n = 9;
     if (getenv("X_OPTS"))
         for (char *s = strtok(getenv("X_OPTS"), " "); s; s = strtok(NULL, " "))
             options[n++] = s;
@@ -68,14 +75,27 @@ static struct machine *machine_for(const struct target *target)
                                 getenv("X_O") ? atoi(getenv("X_O")) : LLVMCodeGenLevelLess,
                                 LLVMRelocPIC, LLVMCodeModelSmall);
     machine->layout = LLVMCreateTargetDataLayout(machine->llvm);
-    machine->backend = backend_create(machine->llvm, false, passes_include);
+
     machine->next = machines;
     return machines = machine;
 }
 
+static struct backend *create_backend(const struct machine *machine, bool branchy, bool assembly)
+{
+    return backend_create(machine->llvm, assembly,
+                          branchy ? passes_for_branchy_code : passes_for_straight_code);
+}
+
+static struct backend *backend_for(struct machine *machine, bool branchy)
+{
+    if (!machine->backends[branchy])
+        machine->backends[branchy] = create_backend(machine, branchy, false);
+    return machine->backends[branchy];
+}
+
 void codegen_prepare(const struct target *target)
 {
-    machine_for(target);
+    backend_for(machine_for(target), false);
 }
 
 struct report {
@@ -108,7 +128,7 @@ static LLVMModuleRef create_module(LLVMContextRef context, const struct machine 
     return module;
 }
 
-static void emit(LLVMModuleRef module, const struct machine *machine, enum codegen_output output,
+static void emit(LLVMModuleRef module, struct machine *machine, enum codegen_output output,
                  struct buffer *out)
 {
     if (output == CODEGEN_LLVM) {
@@ -117,8 +137,9 @@ static void emit(LLVMModuleRef module, const struct machine *machine, enum codeg
         LLVMDisposeMessage(text);
         return;
     }
-    struct backend *backend =
-        output == CODEGEN_OBJECT ? machine->backend : backend_create(machine->llvm, true, passes_include);
+    bool branchy = passes_find_branchy(module);
+    struct backend *backend = output == CODEGEN_OBJECT ? backend_for(machine, branchy)
+                                                       : create_backend(machine, branchy, true);
     struct span code = backend_run(backend, module);
     buffer_append(out, code.data, code.size);
     if (output != CODEGEN_OBJECT)
@@ -128,7 +149,7 @@ static void emit(LLVMModuleRef module, const struct machine *machine, enum codeg
 bool codegen_compile(const struct unit *unit, const struct target *target,
                      enum codegen_output output, struct diag *diag, struct buffer *out)
 {
-    const struct machine *machine = machine_for(target);
+    struct machine *machine = machine_for(target);
     unsigned errors_before = diag->errors;
     LLVMContextRef context = LLVMContextCreate();
     LLVMContextSetDiscardValueNames(context, true);

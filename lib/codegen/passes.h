@@ -1,6 +1,11 @@
+/* Which passes of LLVM's back end run, by the names that `llc -debug-pass=Arguments` shows. */
 #pragma once
 
+#include <llvm-c/Core.h>
 #include <stdbool.h>
 
-/* Whether to keep a pass of LLVM's back end, by the name that `llc -debug-pass=Arguments` shows. */
-bool passes_include(const char *name);
+/* Whether the module is made of many short blocks. */
+bool passes_find_branchy(LLVMModuleRef module);
+
+bool passes_for_straight_code(const char *name);
+bool passes_for_branchy_code(const char *name);

@@ -5,7 +5,8 @@
 #include <llvm/CodeGen/TargetSubtargetInfo.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
-namespace {
+namespace
+{
 /* An explicit instantiation may name a private member. */
 uint8_t *target_combines(const llvm::TargetLoweringBase &lowering);
 template <auto member> struct reach {

@@ -140,10 +140,9 @@ static value trace_to_frame(struct lowering *l, value address, unsigned depth)
     case LLVMBitCast: { /* as generic_address makes it */
         value pair = LLVMGetOperand(address, 0);
         value low = LLVMIsAInsertElementInst(pair) ? LLVMGetOperand(pair, 0) : NULL;
-        bool is_low_word = low && LLVMIsAInsertElementInst(low) &&
-                           LLVMIsPoison(LLVMGetOperand(low, 0)) &&
-                           LLVMIsNull(LLVMGetOperand(low, 2)) &&
-                           LLVMTypeOf(LLVMGetOperand(low, 1)) == l->i32;
+        bool is_low_word =
+            low && LLVMIsAInsertElementInst(low) && LLVMIsPoison(LLVMGetOperand(low, 0)) &&
+            LLVMIsNull(LLVMGetOperand(low, 2)) && LLVMTypeOf(LLVMGetOperand(low, 1)) == l->i32;
         return is_low_word ? trace_to_frame(l, LLVMGetOperand(low, 1), depth) : NULL;
     }
     case LLVMAdd:

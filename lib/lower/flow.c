@@ -6,11 +6,12 @@ static bool falls_through(const struct insn *insn)
     return insn->guard || !opcode_is(insn->opcode, BRANCH);
 }
 
-static bool *find_leaders(const struct body *body, struct arena *arena)
+static bool *find_leaders(const struct body *body, enum op_trait also_ends, struct arena *arena)
 {
     bool *leads = arena_new(arena, bool, body->insn_count + 1);
     for (uint32_t i = 0; i < body->insn_count; i++) {
-        if (!opcode_is(body->insns[i].opcode, BRANCH))
+        if (!opcode_is(body->insns[i].opcode, BRANCH) &&
+            !opcode_is(body->insns[i].opcode, also_ends))
             continue;
         leads[i + 1] = true;
         each_operand (operand, &body->insns[i])
@@ -39,9 +40,10 @@ static struct block read_block(const struct body *body, const bool *leads, uint3
     return block;
 }
 
-static void order_blocks(struct flow *flow, const struct body *body, struct arena *arena)
+static void order_blocks(struct flow *flow, const struct body *body, const bool *leads,
+                         struct arena *arena)
 {
-    const bool *leads = find_leaders(body, arena);
+
     bool *seen = arena_new(arena, bool, body->insn_count);
     VEC(struct frame {
         struct block block;
@@ -118,9 +120,10 @@ static void find_dominators(struct flow *flow)
     }
 }
 
-void flow_build(struct flow *flow, const struct body *body, struct arena *arena)
+void flow_build(struct flow *flow, const struct body *body, enum op_trait also_ends,
+                struct arena *arena)
 {
-    order_blocks(flow, body, arena);
+    order_blocks(flow, body, find_leaders(body, also_ends, arena), arena);
     connect_blocks(flow, arena);
     find_dominators(flow);
 }

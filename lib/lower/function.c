@@ -155,6 +155,15 @@ static void analyse(struct lowering *l, struct routine *routine)
            (uint8_t[SCHEDULER_REGISTERS]){W_b32, W_pred, W_pred}, SCHEDULER_REGISTERS);
 }
 
+/* Segments begin only at a routine's start and after barriers, so no branch enters one. */
+static void fall_into(struct lowering *l, uint32_t block)
+{
+    uint32_t segment = l->routine->yields ? l->routine->segments[block] : 0;
+    if (segment && (!l->scheduler || l->scheduler != l->schedulers[segment]))
+        scheduler_enter(l, &l->schedulers[segment]);
+    LLVMBuildBr(l->builder, l->blocks[block]);
+}
+
 void lower_routine(struct lowering *l, struct routine *routine)
 {
     analyse(l, routine);
@@ -173,18 +182,20 @@ void lower_routine(struct lowering *l, struct routine *routine)
     else if (l->software_barriers)
         start_software_barriers(l);
     l->scheduler = NULL;
-    if (routine->yields)
-        scheduler_start(l);
-    LLVMBuildBr(l->builder, l->blocks[0]);
+    l->schedulers =
+        routine->yields ? arena_new(&l->arena, struct scheduler *, flow->block_count + 1) : NULL;
+    fall_into(l, 0);
     for (uint32_t b = 0; b < flow->block_count; b++) {
         LLVMPositionBuilderAtEnd(l->builder, l->blocks[b]);
+        l->scheduler = routine->yields ? l->schedulers[routine->segments[b]] : NULL;
         each_insn (insn, routine, b)
             lower_instruction(l, insn);
         if (!LLVMGetBasicBlockTerminator(LLVMGetInsertBlock(l->builder)))
-            LLVMBuildBr(l->builder, block_at(l, flow->blocks[b].end));
+            fall_into(l, flow->block_at[flow->blocks[b].end]);
     }
-    if (routine->yields)
-        scheduler_finish(l);
+    for (uint32_t segment = 1; routine->yields && segment <= flow->block_count; segment++)
+        if ((l->scheduler = l->schedulers[segment]))
+            scheduler_finish(l);
     LLVMPositionBuilderAtEnd(l->builder, l->entry);
     LLVMBuildBr(l->builder, prologue);
     matrices_finish(l);

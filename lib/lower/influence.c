@@ -227,7 +227,7 @@ static bool split(struct trace *t, uint32_t b, uint32_t *blocks, uint32_t *stack
         ways += t->relevant[block->successors[i]];
     if (ways < 2)
         return true;
-    struct region region = {.branch = b, .blocks = blocks, .sides = t->sides};
+    struct region region = {.branch = b, .join = join, .blocks = blocks, .sides = t->sides};
     for (uint32_t i = 0; i < block->successor_count; i++)
         add_side(t, &region, block->successors[i], 1U << i % 8, join, stack);
     affect_what_leaves(t, &region);

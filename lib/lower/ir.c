@@ -108,7 +108,7 @@ void ir_statement(struct lowering *l, const char *assembly)
 {
     /* A side effect is barrier enough. For "~{memory}" LLVM would search all registers' names. */
     LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(l->context), NULL, 0, false);
-    value code = LLVMGetInlineAsm(type, assembly, strlen(assembly), "", 0,
-                                  true, false, LLVMInlineAsmDialectATT, false);
+    value code = LLVMGetInlineAsm(type, assembly, strlen(assembly), "", 0, true, false,
+                                  LLVMInlineAsmDialectATT, false);
     LLVMBuildCall2(l->builder, type, code, NULL, 0, "");
 }

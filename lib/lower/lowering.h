@@ -56,7 +56,7 @@ struct lowering {
     value guard;      /* while it is set, writes keep the old value where it is false */
     struct map frame; /* by symbol: .local and .param variables */
     struct map entry_values;
-    struct scheduler *scheduler;
+    struct scheduler *scheduler, **schedulers; /* of the current block; by segment */
     struct matrices *matrices;
 };
 
@@ -165,8 +165,8 @@ void block_barrier(struct lowering *l);
 void start_software_barriers(struct lowering *l);
 value barrier_vote(struct lowering *l, const struct insn *insn, const value *in);
 value barrier_result(struct lowering *l, const struct insn *insn, value votes);
-enum { SCHEDULER_REGISTERS = 3 }; /* past the routine's own */
-void scheduler_start(struct lowering *l);
+enum { SCHEDULER_REGISTERS = 3 };                                       /* past the routine's own */
+void scheduler_enter(struct lowering *l, struct scheduler **scheduler); /* creates it if NULL */
 void scheduler_yield(struct lowering *l, const struct insn *insn, const value *in);
 void scheduler_leave(struct lowering *l, value exits);
 void scheduler_finish(struct lowering *l);

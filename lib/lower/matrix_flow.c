@@ -87,9 +87,9 @@ const bool *find_split_blocks(const struct routine *routine, bool across_warps, 
     struct splits splits = {routine, across_warps, arena_new(arena, bool, count),
                             arena_new(arena, bool, count), arena_new(arena, bool, count)};
     /* The scheduler runs any set of lanes, and a function may be called by any. */
-    bool always = routine->yields || !routine->function->is_kernel;
+    bool always = !routine->function->is_kernel;
     for (uint32_t b = 0; b < count; b++) {
-        splits.is_split[b] = always;
+        splits.is_split[b] = always || (routine->yields && routine->segments[b]);
         each_insn (insn, routine, b)
             splits.is_aligned[b] |= opcode_is(insn->opcode, ALIGNED) && !insn->guard;
     }

@@ -26,7 +26,8 @@ void optimise(struct lowering *l, LLVMTargetMachineRef machine)
     if (getenv("X_VERIFY"))
         LLVMVerifyModule(l->module, LLVMAbortProcessAction, NULL);
     struct buffer passes = {0};
-    buffer_printf(&passes, "%sfunction(mem2reg%s", l->has_helpers ? "always-inline," : "", l->has_frames ? ",dce,sroa" : "");
+    buffer_printf(&passes, "%sfunction(mem2reg%s", l->has_helpers ? "always-inline," : "",
+                  l->has_frames ? ",dce,sroa" : "");
     if (may_hold_ladder(l->program.routines) && !getenv("X_NOROLL")) {
         run_passes(l, machine, &passes);
         reroll_ladders(l, l->program.routines->code);
@@ -34,9 +35,11 @@ void optimise(struct lowering *l, LLVMTargetMachineRef machine)
             LLVMVerifyModule(l->module, LLVMAbortProcessAction, NULL);
         buffer_printf(&passes, "function(unreachableblockelim");
     }
-    buffer_printf(&passes, ",%s", getenv("X_PASSES") ? getenv("X_PASSES") : "early-cse,simplifycfg");
+    buffer_printf(&passes, ",%s",
+                  getenv("X_PASSES") ? getenv("X_PASSES") : "early-cse,simplifycfg");
     run_passes(l, machine, &passes);
-    for (value function = LLVMGetFirstFunction(l->module); function; function = LLVMGetNextFunction(function))
+    for (value function = LLVMGetFirstFunction(l->module); function;
+         function = LLVMGetNextFunction(function))
         if (!LLVMIsDeclaration(function)) {
             secure_fences(l, function);
             secure_calls(l, function);

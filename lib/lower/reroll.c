@@ -2,7 +2,8 @@
  * compute the same from constants that grow by fixed steps, and may leave by the same exit. A third
  * of PyTorch's code is its 25-rung index calculation, of which a launch climbs two or three.
  *
- * Rungs are compared as graphs of values, because nvcc pairs up their parameter loads differently. */
+ * Rungs are compared as graphs of values, because nvcc pairs up their parameter loads differently.
+ */
 #include "lower/ir.h"
 
 #include <string.h>
@@ -46,14 +47,18 @@ static bool is_argument(value any, uint64_t *offset)
         return false;
     *offset = index * ir_width(LLVMTypeOf(any)) / 8;
     value pointer = LLVMGetOperand(load, 0);
-    for (; LLVMIsAGetElementPtrInst(pointer) && ir_known(LLVMGetOperand(pointer, 1), &more); pointer = LLVMGetOperand(pointer, 0))
+    for (; LLVMIsAGetElementPtrInst(pointer) && ir_known(LLVMGetOperand(pointer, 1), &more);
+         pointer = LLVMGetOperand(pointer, 0))
         *offset += more;
-    return LLVMIsACallInst(pointer) && !strcmp(LLVMGetValueName2(LLVMGetCalledValue(pointer), &(size_t){0}), "llvm.amdgcn.kernarg.segment.ptr");
+    return LLVMIsACallInst(pointer) &&
+           !strcmp(LLVMGetValueName2(LLVMGetCalledValue(pointer), &(size_t){0}),
+                   "llvm.amdgcn.kernarg.segment.ptr");
 }
 
 static bool is_arithmetic(value instruction)
 {
-    return LLVMIsABinaryOperator(instruction) || LLVMIsACastInst(instruction) || LLVMIsAICmpInst(instruction) || LLVMIsASelectInst(instruction);
+    return LLVMIsABinaryOperator(instruction) || LLVMIsACastInst(instruction) ||
+           LLVMIsAICmpInst(instruction) || LLVMIsASelectInst(instruction);
 }
 
 static struct term *describe(struct ladder *ladder, value any)
@@ -67,7 +72,10 @@ static struct term *describe(struct ladder *ladder, value any)
         return NULL;
     struct term *term = &ladder->terms[ladder->term_count++];
     *term = (struct term){.first = any, .latest = any};
-    term->kind = is_constant ? TERM_CONSTANT : is_argument(any, &start) ? TERM_ARGUMENT : is_in(any, ladder->first) ? TERM_INSTRUCTION : TERM_OUTER;
+    term->kind = is_constant                 ? TERM_CONSTANT
+                 : is_argument(any, &start)  ? TERM_ARGUMENT
+                 : is_in(any, ladder->first) ? TERM_INSTRUCTION
+                                             : TERM_OUTER;
     term->start = start;
     if (term->kind != TERM_INSTRUCTION)
         return term;
@@ -95,14 +103,18 @@ static bool match(struct ladder *ladder, struct term *term, value other, LLVMBas
             term->step = number - term->start;
         return number == term->start + ladder->rungs * term->step;
     case TERM_OUTER:
-        if (ladder->rungs == 1 && other != term->first && is_in(other, ladder->first) && ladder->root_count < MOST_TERMS)
+        if (ladder->rungs == 1 && other != term->first && is_in(other, ladder->first) &&
+            ladder->root_count < MOST_TERMS)
             if ((term->source = describe(ladder, other)))
                 ladder->roots[ladder->root_count++] = term->source;
         return other == (term->source ? term->source->latest : term->first);
     case TERM_INSTRUCTION:
-        if (!is_in(other, rung) || LLVMGetInstructionOpcode(other) != LLVMGetInstructionOpcode(term->first) ||
-            (LLVMIsAICmpInst(other) && LLVMGetICmpPredicate(other) != LLVMGetICmpPredicate(term->first)) ||
-            (LLVMCanValueUseFastMathFlags(other) && LLVMGetFastMathFlags(other) != LLVMGetFastMathFlags(term->first)))
+        if (!is_in(other, rung) ||
+            LLVMGetInstructionOpcode(other) != LLVMGetInstructionOpcode(term->first) ||
+            (LLVMIsAICmpInst(other) &&
+             LLVMGetICmpPredicate(other) != LLVMGetICmpPredicate(term->first)) ||
+            (LLVMCanValueUseFastMathFlags(other) &&
+             LLVMGetFastMathFlags(other) != LLVMGetFastMathFlags(term->first)))
             return false;
         for (int i = 0; i < LLVMGetNumOperands(other); i++)
             if (!match(ladder, term->operands[i], LLVMGetOperand(other, i), rung))
@@ -134,11 +146,15 @@ static bool is_rung(const struct ladder *ladder, LLVMBasicBlockRef block)
 {
     value jump = LLVMGetBasicBlockTerminator(block);
     if (!has_one_predecessor(block) || !LLVMIsABranchInst(jump) || !LLVMIsConditional(jump) ||
-        LLVMGetSuccessor(jump, ladder->exit_side) != ladder->exit || LLVMGetSuccessor(jump, !ladder->exit_side) == ladder->exit)
+        LLVMGetSuccessor(jump, ladder->exit_side) != ladder->exit ||
+        LLVMGetSuccessor(jump, !ladder->exit_side) == ladder->exit)
         return false;
-    for (value instruction = LLVMGetFirstInstruction(block); instruction != jump; instruction = LLVMGetNextInstruction(instruction)) {
-        bool is_pure_load = LLVMIsALoadInst(instruction) && pointer_space(LLVMGetOperand(instruction, 0)) == AS_CONSTANT;
-        if (!is_arithmetic(instruction) && !is_pure_load && !LLVMIsAGetElementPtrInst(instruction) && !LLVMIsAExtractElementInst(instruction))
+    for (value instruction = LLVMGetFirstInstruction(block); instruction != jump;
+         instruction = LLVMGetNextInstruction(instruction)) {
+        bool is_pure_load = LLVMIsALoadInst(instruction) &&
+                            pointer_space(LLVMGetOperand(instruction, 0)) == AS_CONSTANT;
+        if (!is_arithmetic(instruction) && !is_pure_load &&
+            !LLVMIsAGetElementPtrInst(instruction) && !LLVMIsAExtractElementInst(instruction))
             return false;
     }
     return true;
@@ -152,7 +168,8 @@ static LLVMBasicBlockRef next_rung(const struct ladder *ladder, LLVMBasicBlockRe
 /* Whether nothing but the rung itself, the exit's phis and the next rung uses its values. */
 static bool keeps_to_itself(const struct ladder *ladder, LLVMBasicBlockRef rung)
 {
-    for (value instruction = LLVMGetFirstInstruction(rung); instruction; instruction = LLVMGetNextInstruction(instruction))
+    for (value instruction = LLVMGetFirstInstruction(rung); instruction;
+         instruction = LLVMGetNextInstruction(instruction))
         for (LLVMUseRef use = LLVMGetFirstUse(instruction); use; use = LLVMGetNextUse(use)) {
             value user = LLVMGetUser(use);
             if (is_in(user, rung) || is_in(user, next_rung(ladder, rung)))
@@ -161,7 +178,8 @@ static bool keeps_to_itself(const struct ladder *ladder, LLVMBasicBlockRef rung)
                 return false;
             for (unsigned i = 0; i < LLVMCountIncoming(user); i++) {
                 LLVMBasicBlockRef from = LLVMGetIncomingBlock(user, i);
-                if (LLVMGetIncomingValue(user, i) == instruction && from != rung && from != next_rung(ladder, rung))
+                if (LLVMGetIncomingValue(user, i) == instruction && from != rung &&
+                    from != next_rung(ladder, rung))
                     return false;
             }
         }
@@ -172,13 +190,16 @@ static bool keeps_to_itself(const struct ladder *ladder, LLVMBasicBlockRef rung)
 static bool climb(struct ladder *ladder)
 {
     LLVMBasicBlockRef rung = next_rung(ladder, ladder->last);
-    if (rung == ladder->first || !is_rung(ladder, rung) || (ladder->rungs > 1 && !keeps_to_itself(ladder, ladder->last)))
+    if (rung == ladder->first || !is_rung(ladder, rung) ||
+        (ladder->rungs > 1 && !keeps_to_itself(ladder, ladder->last)))
         return false;
     for (unsigned i = 0; i < ladder->term_count; i++)
         ladder->terms[i].pending = NULL;
     unsigned n = 0;
-    bool same = match(ladder, ladder->roots[n++], LLVMGetCondition(LLVMGetBasicBlockTerminator(rung)), rung);
-    for (value phi = LLVMGetFirstInstruction(ladder->exit); same && LLVMIsAPHINode(phi); phi = LLVMGetNextInstruction(phi))
+    bool same = match(ladder, ladder->roots[n++],
+                      LLVMGetCondition(LLVMGetBasicBlockTerminator(rung)), rung);
+    for (value phi = LLVMGetFirstInstruction(ladder->exit); same && LLVMIsAPHINode(phi);
+         phi = LLVMGetNextInstruction(phi))
         same = match(ladder, ladder->roots[n++], incoming(phi, rung), rung);
     for (; same && n < ladder->root_count; n++)
         same = ladder->roots[n]->pending;
@@ -201,16 +222,20 @@ static bool start(struct ladder *ladder, LLVMBasicBlockRef first, unsigned exit_
     ladder->term_count = ladder->root_count = 0;
     if (!is_rung(ladder, next_rung(ladder, first)) || !is_rung(ladder, first))
         return false;
-    bool described = (ladder->roots[ladder->root_count++] = describe(ladder, LLVMGetCondition(jump)));
-    for (value phi = LLVMGetFirstInstruction(ladder->exit); described && LLVMIsAPHINode(phi); phi = LLVMGetNextInstruction(phi))
-        described = ladder->root_count < MOST_TERMS && (ladder->roots[ladder->root_count++] = describe(ladder, incoming(phi, first)));
+    bool described =
+        (ladder->roots[ladder->root_count++] = describe(ladder, LLVMGetCondition(jump)));
+    for (value phi = LLVMGetFirstInstruction(ladder->exit); described && LLVMIsAPHINode(phi);
+         phi = LLVMGetNextInstruction(phi))
+        described = ladder->root_count < MOST_TERMS &&
+                    (ladder->roots[ladder->root_count++] = describe(ladder, incoming(phi, first)));
     return described;
 }
 
 static value stepped(struct ladder *ladder, const struct term *term, LLVMTypeRef type)
 {
     struct lowering *l = ladder->l;
-    return term->step ? ir_muli(l, ir_zext(l, ladder->counter, type), term->step) : LLVMConstNull(type);
+    return term->step ? ir_muli(l, ir_zext(l, ladder->counter, type), term->step)
+                      : LLVMConstNull(type);
 }
 
 static value build(struct ladder *ladder, struct term *term)
@@ -222,8 +247,11 @@ static value build(struct ladder *ladder, struct term *term)
     if (term->kind == TERM_CONSTANT)
         return term->built = ir_add(l, stepped(ladder, term, type), term->first);
     if (term->kind == TERM_ARGUMENT) {
-        value moving = ir_offset(l, kernel_arguments(l), ir_resize(l, stepped(ladder, term, l->i32), l->i64, (int64_t)term->step < 0));
-        return term->built = load_invariant(l, type, ir_offset(l, moving, ir_i64(l, term->start)), 4);
+        value moving =
+            ir_offset(l, kernel_arguments(l),
+                      ir_resize(l, stepped(ladder, term, l->i32), l->i64, (int64_t)term->step < 0));
+        return term->built =
+                   load_invariant(l, type, ir_offset(l, moving, ir_i64(l, term->start)), 4);
     }
     if (term->kind == TERM_OUTER)
         return term->built = term->first;
@@ -245,7 +273,8 @@ static struct term *term_ending_in(struct ladder *ladder, value latest)
 /* Whether the loop computes all that later code takes from the last rung. */
 static bool covers_last_rung(struct ladder *ladder)
 {
-    for (value instruction = LLVMGetFirstInstruction(ladder->last); instruction; instruction = LLVMGetNextInstruction(instruction))
+    for (value instruction = LLVMGetFirstInstruction(ladder->last); instruction;
+         instruction = LLVMGetNextInstruction(instruction))
         for (LLVMUseRef use = LLVMGetFirstUse(instruction); use; use = LLVMGetNextUse(use))
             if (!is_in(LLVMGetUser(use), ladder->last) && !term_ending_in(ladder, instruction))
                 return false;
@@ -256,7 +285,8 @@ static void build_loop(struct ladder *ladder)
 {
     struct lowering *l = ladder->l;
     struct term *end = ladder->terms + ladder->term_count;
-    LLVMBasicBlockRef loop = LLVMInsertBasicBlockInContext(l->context, ladder->last, ""), from[] = {ladder->first, loop};
+    LLVMBasicBlockRef loop = LLVMInsertBasicBlockInContext(l->context, ladder->last, ""),
+                      from[] = {ladder->first, loop};
     LLVMSetSuccessor(LLVMGetBasicBlockTerminator(ladder->first), !ladder->exit_side, loop);
     LLVMPositionBuilderAtEnd(l->builder, loop);
     ladder->counter = LLVMBuildPhi(l->builder, l->i32, "");
@@ -266,10 +296,14 @@ static void build_loop(struct ladder *ladder)
         build(ladder, term);
     for (struct term *term = ladder->terms; term < end; term++)
         if (term->source)
-            LLVMAddIncoming(term->built, (value[]){term->source->first, term->source->built}, from, 2);
+            LLVMAddIncoming(term->built, (value[]){term->source->first, term->source->built}, from,
+                            2);
     value next = ir_addi(l, ladder->counter, 1), condition = ladder->roots[0]->built;
     LLVMAddIncoming(ladder->counter, (value[]){ir_i32(l, 1), next}, from, 2);
-    LLVMBuildCondBr(l->builder, ir_or(l, ladder->exit_side ? ir_not(l, condition) : condition, ir_eqi(l, next, ladder->rungs)), ladder->last, loop);
+    LLVMBuildCondBr(l->builder,
+                    ir_or(l, ladder->exit_side ? ir_not(l, condition) : condition,
+                          ir_eqi(l, next, ladder->rungs)),
+                    ladder->last, loop);
 }
 
 /* The first rung stays. The loop leaves through the emptied last one, whose branch tells why it
@@ -280,18 +314,21 @@ static void roll(struct ladder *ladder)
     value jump = LLVMGetBasicBlockTerminator(ladder->last);
     struct term **root = ladder->roots;
     LLVMSetCondition(jump, (*root++)->built);
-    for (value phi = LLVMGetFirstInstruction(ladder->exit); LLVMIsAPHINode(phi); phi = LLVMGetNextInstruction(phi))
+    for (value phi = LLVMGetFirstInstruction(ladder->exit); LLVMIsAPHINode(phi);
+         phi = LLVMGetNextInstruction(phi))
         LLVMSetOperand(phi, entry_from(phi, ladder->last), (*root++)->built);
     for (value instruction; (instruction = LLVMGetPreviousInstruction(jump));) {
         const struct term *term = term_ending_in(ladder, instruction);
-        LLVMReplaceAllUsesWith(instruction, term ? term->built : LLVMGetPoison(LLVMTypeOf(instruction)));
+        LLVMReplaceAllUsesWith(instruction,
+                               term ? term->built : LLVMGetPoison(LLVMTypeOf(instruction)));
         LLVMInstructionEraseFromParent(instruction);
     }
 }
 
 static bool roll_from(struct ladder *ladder, LLVMBasicBlockRef first, unsigned exit_side)
 {
-    for (unsigned limit = UINT32_MAX, tries = 0; tries < 2 && start(ladder, first, exit_side); limit = ladder->rungs - 1, tries++) {
+    for (unsigned limit = UINT32_MAX, tries = 0; tries < 2 && start(ladder, first, exit_side);
+         limit = ladder->rungs - 1, tries++) {
         while (ladder->rungs < limit && climb(ladder))
             ;
         if (ladder->rungs < LEAST_RUNGS)
@@ -309,13 +346,15 @@ void reroll_ladders(struct lowering *l, value function)
     struct ladder *ladder = arena_new(&l->arena, struct ladder, 1);
     ladder->l = l;
     struct map gone = {0};
-    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block; block = LLVMGetNextBasicBlock(block)) {
+    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
+         block = LLVMGetNextBasicBlock(block)) {
         value jump = LLVMGetBasicBlockTerminator(block);
         if (!LLVMIsABranchInst(jump) || !LLVMIsConditional(jump) || *map_at(&gone, block))
             continue;
         LLVMBasicBlockRef sides[] = {LLVMGetSuccessor(jump, 0), LLVMGetSuccessor(jump, 1)};
         if (roll_from(ladder, block, 0) || roll_from(ladder, block, 1))
-            for (LLVMBasicBlockRef rung = sides[!ladder->exit_side]; rung != ladder->last; rung = next_rung(ladder, rung))
+            for (LLVMBasicBlockRef rung = sides[!ladder->exit_side]; rung != ladder->last;
+                 rung = next_rung(ladder, rung))
                 *map_at(&gone, rung) = true;
     }
     free(gone.entries);

@@ -31,6 +31,8 @@ struct routine {
     bool *in_memory; /* by register: whether it needs phi nodes */
     uint8_t *spaces; /* by register: the state space that it points into, or W_generic */
     bool *yields;    /* by instruction: whether it goes through the scheduler; NULL if none does */
+    uint32_t *segments; /* with `yields`, by block: one more than the block that names its
+                           scheduler, or 0 */
 };
 
 struct program {
@@ -54,7 +56,9 @@ bool program_build(struct program *program, const struct unit *unit, struct aren
 void propagate_constants(struct routine *routine, struct arena *arena);
 
 /* flow.c */
-void flow_build(struct flow *flow, const struct body *body, struct arena *arena);
+/* Blocks end at branches, and at instructions with the trait `also_ends`. */
+void flow_build(struct flow *flow, const struct body *body, enum op_trait also_ends,
+                struct arena *arena);
 bool *flow_find_merged_registers(const struct flow *flow, const struct body *body,
                                  struct arena *arena);
 
@@ -65,6 +69,7 @@ uint8_t *spaces_infer(const struct routine *routine, bool only_global_is_generic
 /* influence.c: what some instructions' results affect, through data and through branches. */
 struct region {
     uint32_t branch;  /* a block that ends in an affected branch */
+    uint32_t join;    /* where its paths come together; past the last block if they never do */
     uint32_t *blocks; /* those that its paths pass before they join */
     uint32_t block_count;
     const uint8_t *sides; /* by block: which of the first eight successors reach it */
@@ -87,16 +92,42 @@ void influence_trace(const struct routine *routine, const struct influence_query
 /* Whether its results differ between lanes or, with `across_warps`, between warps too. */
 enum influence insn_divergence(const struct routine *routine, const struct insn *insn,
                                bool across_warps);
-bool *waits_find(const struct routine *routine, unsigned wave_size, bool software_barriers,
-                 bool callees_meet, struct arena *arena);
+enum hazard {
+    HAZARD_NONE,
+    HAZARD_SPIN,    /* a load that is repeated until another lane acts */
+    HAZARD_TWIN,    /* a warp operation that may pair with another copy of itself */
+    HAZARD_BARRIER, /* a barrier that not all of the wavefront may be at together */
+};
+/* By instruction, or NULL if there is none. */
+uint8_t *waits_find(const struct routine *routine, unsigned wave_size, bool software_barriers,
+                    struct arena *arena);
+
+/* segments.c: sets the routine's `yields` and `segments`, and may split its blocks. */
+void segments_plan(struct routine *routine, const uint8_t *hazards, bool callees_meet, struct arena *arena);
+
+static inline bool operand_is_constant(const struct operand *operand, uint32_t value)
+{
+    return operand->kind == OPERAND_CONSTANT && (uint32_t)operand->bits == value;
+}
+
+static inline bool is_barrier(const struct insn *insn)
+{
+    return opcode_is(insn->opcode, BARRIER);
+}
+
+static inline bool meets_warp(const struct insn *insn)
+{
+    return opcode_is(insn->opcode, WARP) && opcode_has(insn->opcode, W_sync);
+}
+
+static inline bool meets_whole_warp(const struct insn *insn)
+{
+    return opcode_is(insn->opcode, ALIGNED) ||
+           (meets_warp(insn) && operand_is_constant(&insn->operands[insn->count - 1], UINT32_MAX));
+}
 
 /* An inlined call passes each argument and result with a `call` of two scalar operands. */
 static inline bool insn_is_copy(const struct insn *insn)
 {
     return insn->opcode->op == OP_CALL && insn->count == 2;
-}
-
-static inline bool operand_is_constant(const struct operand *operand, uint32_t value)
-{
-    return operand->kind == OPERAND_CONSTANT && (uint32_t)operand->bits == value;
 }

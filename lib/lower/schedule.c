@@ -29,28 +29,40 @@ static value field(struct lowering *l, size_t offset)
 #define SET(name, word) ir_store(l, word, field(l, offsetof(struct wait, name)), 4)
 #define GET(name) ir_load(l, l->i32, field(l, offsetof(struct wait, name)), 4)
 
-static void wait_for(struct lowering *l, unsigned kind)
+static void wait_by_way_of(struct lowering *l, LLVMBasicBlockRef way, unsigned kind)
 {
     struct scheduler *s = l->scheduler;
     LLVMBasicBlockRef resumption = new_block(l);
     SET(kind, ir_i32(l, kind));
     ir_set(l, s->resume, ir_i32(l, s->resumptions.count));
-    LLVMBuildBr(l->builder, s->resumptions.count ? s->latch : s->head);
+    LLVMBuildBr(l->builder, way);
     vec_push(&s->resumptions, resumption);
     LLVMPositionBuilderAtEnd(l->builder, resumption);
 }
 
-void scheduler_start(struct lowering *l)
+static void wait_for(struct lowering *l, unsigned kind)
 {
-    struct scheduler *s = l->scheduler = arena_new(&l->arena, struct scheduler, 1);
-    s->head = LLVMAppendBasicBlockInContext(l->context, l->routine->code, "");
-    s->latch = LLVMAppendBasicBlockInContext(l->context, l->routine->code, "");
+    wait_by_way_of(l, l->scheduler->latch, kind);
+}
+
+static struct scheduler *create_scheduler(struct lowering *l)
+{
+    struct scheduler *s = arena_new(&l->arena, struct scheduler, 1);
+    s->head = new_block(l);
+    s->latch = new_block(l);
     s->wait = new_variable(l, LLVMArrayType2(l->i32, sizeof(struct wait) / 4));
     s->resume = new_variable(l, l->i32);
     s->exits = new_variable(l, l->i1);
     l->has_frames = true;
-    ir_store(l, LLVMConstNull(LLVMGetAllocatedType(s->wait)), s->wait, 4);
-    wait_for(l, WAIT_NOTHING); /* so that the head dominates, and is the loop's header */
+    return s;
+}
+
+/* Lanes enter through the head, which makes it the loop's header. */
+void scheduler_enter(struct lowering *l, struct scheduler **scheduler)
+{
+    l->scheduler = *scheduler = *scheduler ? *scheduler : create_scheduler(l);
+    ir_store(l, LLVMConstNull(LLVMGetAllocatedType(l->scheduler->wait)), l->scheduler->wait, 4);
+    wait_by_way_of(l, l->scheduler->head, WAIT_NOTHING);
 }
 
 void scheduler_leave(struct lowering *l, value exits)

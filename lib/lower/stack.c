@@ -42,7 +42,8 @@ static value read_top(struct lowering *l)
 static void write_top(struct lowering *l, value top)
 {
     entry_value(l, make_frame_dynamic);
-    value highest = ir_call(l, "llvm.amdgcn.wave.reduce.umax", l->i32, ir_shli(l, top, pointer_shift(l)), ir_i32(l, 0));
+    value highest = ir_call(l, "llvm.amdgcn.wave.reduce.umax", l->i32,
+                            ir_shli(l, top, pointer_shift(l)), ir_i32(l, 0));
     assembly(l, "s_mov_b32 s32, $0", "s,~{s32},~{memory}", highest);
 }
 

@@ -111,8 +111,10 @@ static void find_waits(struct lowering *l)
     bool callees_meet = a_callee_meets(&l->program);
     for (size_t i = 0; i < l->program.routine_count; i++) {
         struct routine *routine = &l->program.routines[i];
-        routine->yields = waits_find(routine, target_wave_size(l->target), l->software_barriers,
-                                     callees_meet, &l->arena);
+        const uint8_t *hazards =
+            waits_find(routine, target_wave_size(l->target), l->software_barriers, &l->arena);
+        if (hazards)
+            segments_plan(routine, hazards, callees_meet, &l->arena);
     }
 }
 
@@ -148,7 +150,7 @@ static bool plan(struct lowering *l)
             survey_instruction(l, &survey, insn);
     }
     for (struct routine *routine = routines; routine < end; routine++) {
-        flow_build(&routine->flow, &routine->body, &l->arena);
+        flow_build(&routine->flow, &routine->body, BRANCH, &l->arena);
         routine->spaces = spaces_infer(routine, !survey.has_generic_views, &l->arena);
     }
     l->flushes_f32 = survey.flush_votes > 0;

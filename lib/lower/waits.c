@@ -1,30 +1,22 @@
 /* Finds where one lane or warp may wait for another in the same wavefront. In lock-step that would
- * hang or pair the wrong instructions, so those places yield to the scheduler. */
+ * hang or pair the wrong instructions, so segments.c gives those places a scheduler. */
 #include "lower/routine.h"
 
 struct search {
     const struct routine *routine;
     bool across_warps; /* values that differ between the warps of a wavefront count too */
+    const bool *polls; /* by instruction */
+    uint8_t *hazards;
     bool found;
 };
 
+static void mark(struct search *search, const struct insn *insn, enum hazard hazard)
+{
+    search->hazards[insn - search->routine->body.insns] = hazard;
+    search->found = true;
+}
+
 /* Divergence */
-
-static bool is_barrier(const struct insn *insn)
-{
-    return opcode_is(insn->opcode, BARRIER);
-}
-
-static bool meets_warp(const struct insn *insn)
-{
-    return opcode_is(insn->opcode, WARP) && opcode_has(insn->opcode, W_sync);
-}
-
-static bool meets_whole_warp(const struct insn *insn)
-{
-    return opcode_is(insn->opcode, ALIGNED) ||
-           (meets_warp(insn) && operand_is_constant(&insn->operands[insn->count - 1], UINT32_MAX));
-}
 
 static bool is_broadcast(const struct insn *insn)
 {
@@ -70,11 +62,44 @@ static bool contains(const struct routine *routine, const struct region *region,
     return false;
 }
 
-static bool find_barrier(const struct region *region, void *context)
+/* Whether all paths through the region pass equally many barriers. Blocks are in reverse
+ * post-order, so a block's count is known before it is read, and a loop with a barrier disagrees
+ * with itself. */
+static bool is_balanced(const struct routine *routine, const struct region *region)
+{
+    const struct flow *flow = &routine->flow;
+    uint32_t *passed = xcalloc(flow->block_count + 1, sizeof *passed); /* plus one */
+    bool balanced = !region->sides[region->branch];
+    for (uint32_t b = region->branch; b < flow->block_count && balanced; b++) {
+        if (b != region->branch && !region->sides[b])
+            continue;
+        uint32_t count = b == region->branch ? 1 : passed[b];
+        each_insn (insn, routine, b)
+            count += b != region->branch && is_barrier(insn);
+        for (uint32_t i = 0; i < flow->blocks[b].successor_count; i++) {
+            uint32_t next = flow->blocks[b].successors[i];
+            if (!region->sides[next] && next != region->join)
+                continue;
+            balanced &= passed[next] ? passed[next] == count : next > b || next == region->join;
+            passed[next] = count;
+        }
+    }
+    free(passed);
+    return balanced;
+}
+
+/* If one side passes more barriers than another, the lanes stay out of step for good. */
+static bool mark_parted_barriers(const struct region *region, void *context)
 {
     struct search *search = context;
-    search->found = contains(search->routine, region, is_barrier);
-    return !search->found;
+    if (!contains(search->routine, region, is_barrier))
+        return true;
+    bool balanced = is_balanced(search->routine, region);
+    for (uint32_t b = 0; b < search->routine->flow.block_count; b++)
+        each_insn (insn, search->routine, b)
+            if (is_barrier(insn) && (region->sides[b] || !balanced))
+                mark(search, insn, HAZARD_BARRIER);
+    return balanced;
 }
 
 static bool may_meet(const struct insn *a, const struct insn *b)
@@ -119,7 +144,7 @@ static void find_stops(const struct routine *routine, struct stops *stops, uint3
 
 /* Lanes that part here may next run two copies of one warp operation, as in the arms of an `if`, or
  * in an unrolled loop and its remainder. */
-static bool find_twin_operations(const struct region *region, void *context)
+static bool mark_twin_operations(const struct region *region, void *context)
 {
     struct search *search = context;
     const struct flow *flow = &search->routine->flow;
@@ -130,31 +155,37 @@ static bool find_twin_operations(const struct region *region, void *context)
         find_stops(search->routine, &stops, flow->blocks[region->branch].successors[side], side);
     vec_each (a, &stops.list)
         vec_each (b, &stops.list)
-            search->found |=
-                a->side != b->side && region->sides[a->block] && may_meet(a->insn, b->insn);
+            if (a->side != b->side && region->sides[a->block] && may_meet(a->insn, b->insn)) {
+                mark(search, a->insn, HAZARD_TWIN);
+                mark(search, b->insn, HAZARD_TWIN);
+            }
     free(stops.list.items);
     free(stops.pending.items);
     free(stops.seen_from);
-    return !search->found;
+    return true;
 }
 
-/* `@p bar` and `@!p bar` are two sides as well. */
-static bool may_differ(struct search search, bool (*is_site)(const struct insn *),
-                       bool (*visit)(const struct region *, void *))
+/* A guard is a branch as well: on any barrier, or in both senses on warp operations. */
+static void trace_divergence(struct search *search, bool (*is_site)(const struct insn *),
+                             bool (*visit)(const struct region *, void *), enum hazard hazard)
 {
-    const struct body *body = &search.routine->body;
     unsigned sites = 0;
     bool guarded[2] = {false, false};
-    each_body_insn (insn, body)
+    each_body_insn (insn, &search->routine->body)
         if (is_site(insn)) {
             sites++;
             guarded[insn->guard_negated] |= insn->guard;
         }
-    if (sites < 2 || (guarded[0] && guarded[1]))
-        return sites >= 2;
-    influence_trace(search.routine,
-                    &(struct influence_query){classify_divergence, is_site, visit, &search});
-    return search.found;
+    if (sites < 2)
+        return;
+    if (hazard == HAZARD_BARRIER ? !guarded[0] && !guarded[1] : !guarded[0] || !guarded[1]) {
+        influence_trace(search->routine,
+                        &(struct influence_query){classify_divergence, is_site, visit, search});
+        return;
+    }
+    each_body_insn (insn, &search->routine->body)
+        if (is_site(insn))
+            mark(search, insn, hazard);
 }
 
 /* Spinning */
@@ -185,16 +216,9 @@ static bool *find_polls(const struct routine *routine, struct arena *arena)
     return any ? polls : NULL;
 }
 
-struct spin_search {
-    const struct routine *routine;
-    const bool *polls;
-    bool *spins;
-    bool found;
-};
-
 static enum influence classify_polling(const struct insn *insn, void *context)
 {
-    const struct spin_search *search = context;
+    const struct search *search = context;
     return search->polls[insn - search->routine->body.insns] ? INFLUENCE_SOURCE
                                                              : INFLUENCE_INHERITED;
 }
@@ -234,100 +258,38 @@ static bool is_lock_free_retry(const struct routine *routine, const struct regio
 /* A branch that can run again before its sides join decides whether a loop goes on. */
 static bool mark_spinning_polls(const struct region *region, void *context)
 {
-    struct spin_search *search = context;
+    struct search *search = context;
     for (uint32_t i = 0; i < region->block_count && region->sides[region->branch]; i++)
         each_insn (insn, search->routine, region->blocks[i]) {
             size_t index = insn - search->routine->body.insns;
-            if (search->polls[index] && !search->spins[index] &&
+            if (search->polls[index] && !search->hazards[index] &&
                 !is_lock_free_retry(search->routine, region, insn))
-                search->found = search->spins[index] = true;
+                mark(search, insn, HAZARD_SPIN);
         }
     return true;
 }
 
-/* Placing the yields */
-
-/* Who may be parked in the scheduler while a lane is here. */
-enum { WARP_APART = 1, WAVE_APART = 2, ALL_APART = 3 };
-
-struct hazards {
-    bool barriers_yield; /* always */
-    unsigned after_barrier;
-    bool warp_operations_differ;
-    bool callees_meet; /* those that are not inlined cannot yield to their caller's scheduler */
-};
-
-static unsigned step(const struct insn *insn, bool *yields, unsigned apart, struct hazards hazards)
-{
-    unsigned if_skipped = insn->guard ? apart : 0;
-    if (is_barrier(insn)) {
-        *yields |= apart & WAVE_APART || hazards.barriers_yield;
-        return hazards.after_barrier | if_skipped;
-    }
-    if (insn->opcode->op == OP_CALL && !insn_is_copy(insn) && hazards.callees_meet) {
-        *yields |= apart;
-        return apart;
-    }
-    if (meets_warp(insn) && hazards.warp_operations_differ) {
-        *yields = true;
-        return ALL_APART;
-    }
-    if (meets_warp(insn) || opcode_is(insn->opcode, ALIGNED)) {
-        *yields |= apart & WARP_APART;
-        return (meets_whole_warp(insn) ? apart & WAVE_APART : apart) | if_skipped;
-    }
-    return *yields ? ALL_APART : apart;
-}
-
-/* After a yield, whatever needs other lanes must wait for them, until all have met again. */
-static void place_yields(const struct routine *routine, bool *yields, struct hazards hazards,
-                         struct arena *arena)
-{
-    const struct flow *flow = &routine->flow;
-    uint8_t *apart_at = arena_new(arena, uint8_t, flow->block_count);
-    for (bool changed = true; changed;) {
-        changed = false;
-        for (uint32_t b = 0; b < flow->block_count; b++) {
-            unsigned apart = apart_at[b];
-            for (uint32_t i = flow->blocks[b].first; i < flow->blocks[b].end; i++)
-                apart = step(&routine->body.insns[i], &yields[i], apart, hazards);
-            for (uint32_t i = 0; i < flow->blocks[b].successor_count; i++) {
-                changed |= apart & ~apart_at[flow->blocks[b].successors[i]];
-                apart_at[flow->blocks[b].successors[i]] |= apart;
-            }
-        }
-    }
-}
-
-bool *waits_find(const struct routine *routine, unsigned wave_size, bool software_barriers,
-                 bool callees_meet, struct arena *arena)
+uint8_t *waits_find(const struct routine *routine, unsigned wave_size, bool software_barriers,
+                    struct arena *arena)
 {
     const struct body *body = &routine->body;
-    bool has_barriers = false, has_unaligned = false;
-    each_body_insn (insn, body) {
-        has_barriers |= is_barrier(insn);
-        has_unaligned |= is_barrier(insn) && !opcode_has(insn->opcode, W_aligned);
-    }
-    struct search search = {.routine = routine, .across_warps = wave_size == 64};
-    bool barriers_differ =
-        (has_unaligned || search.across_warps) && may_differ(search, is_barrier, find_barrier);
-    search.across_warps = false;
-    struct hazards hazards = {
-        .barriers_yield = has_barriers && (barriers_differ || software_barriers),
-        .warp_operations_differ = may_differ(search, meets_warp, find_twin_operations),
-        .callees_meet = callees_meet,
-    };
-    hazards.after_barrier = barriers_differ && has_unaligned ? ALL_APART
-                            : hazards.barriers_yield         ? WAVE_APART
-                                                             : 0;
+    struct search search = {.routine = routine,
+                            .hazards = arena_new(arena, uint8_t, body->insn_count)};
+    trace_divergence(&search, meets_warp, mark_twin_operations, HAZARD_TWIN);
 
-    struct spin_search spins = {routine, find_polls(routine, arena),
-                                arena_new(arena, bool, body->insn_count), false};
-    if (spins.polls)
+    bool has_unaligned = false;
+    each_body_insn (insn, body) {
+        has_unaligned |= is_barrier(insn) && !opcode_has(insn->opcode, W_aligned);
+        if (is_barrier(insn) && software_barriers)
+            mark(&search, insn, HAZARD_BARRIER);
+    }
+    search.across_warps = wave_size == 64;
+    if (!software_barriers && (has_unaligned || search.across_warps))
+        trace_divergence(&search, is_barrier, mark_parted_barriers, HAZARD_BARRIER);
+
+    search.polls = find_polls(routine, arena);
+    if (search.polls)
         influence_trace(routine, &(struct influence_query){classify_polling, NULL,
-                                                           mark_spinning_polls, &spins});
-    if (!spins.found && !hazards.barriers_yield && !hazards.warp_operations_differ)
-        return NULL;
-    place_yields(routine, spins.spins, hazards, arena);
-    return spins.spins;
+                                                           mark_spinning_polls, &search});
+    return search.found ? search.hazards : NULL;
 }
