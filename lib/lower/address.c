@@ -116,7 +116,9 @@ value symbol_address(struct lowering *l, const struct symbol *symbol)
     case W_shared:
         return ir_i64(l, symbol_is_dynamic_shared(symbol) ? l->shared.size
                                                           : *map_at(&l->shared.offsets, symbol));
-    case W_local: return ir_to_integer(l, frame_variable(l, symbol), l->i64);
+    case W_local:
+        return l->frame_is_mirror ? ir_i64(l, l->mirror_offset)
+                                  : ir_to_integer(l, frame_variable(l, symbol), l->i64);
     default: return ir_i64(l, symbol->offset);
     }
 }
@@ -184,6 +186,8 @@ static value pointer_in(struct lowering *l, value address, enum word space)
  */
 static enum word actual_space(struct lowering *l, value address, enum word space)
 {
+    if (space == W_local && l->frame_is_mirror)
+        return W_param;
     if (space != W_param)
         return space;
     return l->routine->function->is_kernel && !trace_to_frame(l, address, 0) ? W_param : W_local;

@@ -11,6 +11,8 @@ struct trace {
     struct map variables; /* affected .param variables */
     bool frame_affected;  /* any other thread-private memory */
     bool changed;
+    /* A register is unaffected, whatever else writes it, after a clean write in the same block. */
+    uint32_t visit, *clean_in; /* by register: the visit of a block in which that happened */
 
     /* By block; the index past the last stands for the end of the routine. */
     bool *relevant, *has_subject, *settled;
@@ -147,12 +149,17 @@ static void affect_memory(struct trace *t, const struct insn *insn)
     }
 }
 
+static bool is_affected(const struct trace *t, uint32_t index)
+{
+    return t->affected[index] && t->clean_in[index] != t->visit;
+}
+
 static bool reads_affected(struct trace *t, const struct insn *insn)
 {
-    bool affected = t->affected[insn->guard];
+    bool affected = is_affected(t, insn->guard);
     each_operand (operand, insn) {
         if (operand->kind == OPERAND_REGISTER && !operand->written)
-            affected |= t->affected[operand->index];
+            affected |= is_affected(t, operand->index);
         const bool *memory = is_stored_to(insn, operand) ? NULL : memory_of(t, insn, operand);
         affected |= memory && *memory;
     }
@@ -162,14 +169,19 @@ static bool reads_affected(struct trace *t, const struct insn *insn)
 static void propagate(struct trace *t, const struct insn *insn)
 {
     enum influence influence = t->query->classify(insn, t->query->context);
-    if (influence == INFLUENCE_IMMUNE
-            ? !t->affected[insn->guard]
-            : influence == INFLUENCE_INHERITED && !reads_affected(t, insn))
-        return;
-    each_operand (operand, insn)
-        if (operand->kind == OPERAND_REGISTER && operand->written)
+    bool affected = influence == INFLUENCE_IMMUNE
+                        ? is_affected(t, insn->guard)
+                        : influence == INFLUENCE_SOURCE || reads_affected(t, insn);
+    each_operand (operand, insn) {
+        if (operand->kind != OPERAND_REGISTER || !operand->written)
+            continue;
+        if (affected)
             affect(t, &t->affected[operand->index]);
-    affect_memory(t, insn);
+        if (affected || !insn->guard)
+            t->clean_in[operand->index] = affected ? 0 : t->visit;
+    }
+    if (affected)
+        affect_memory(t, insn);
 }
 
 static void count_reads(struct trace *t, uint32_t block, int step)
@@ -244,6 +256,7 @@ static bool split(struct trace *t, uint32_t b, uint32_t *blocks, uint32_t *stack
 static bool sweep(struct trace *t, uint32_t *blocks, uint32_t *stack)
 {
     for (uint32_t b = 0; b < t->routine->flow.block_count; b++) {
+        t->visit++;
         each_insn (insn, t->routine, b)
             propagate(t, insn);
         const struct insn *last = &t->routine->body.insns[t->routine->flow.blocks[b].end - 1];
@@ -261,6 +274,7 @@ void influence_trace(const struct routine *routine, const struct influence_query
     struct trace t = {.routine = routine, .query = query};
     uint32_t blocks = routine->flow.block_count + 1;
     t.affected = arena_new(&t.arena, bool, routine->body.register_count);
+    t.clean_in = arena_new(&t.arena, uint32_t, routine->body.register_count);
     t.reads = arena_new(&t.arena, uint32_t, routine->body.register_count);
     t.relevant = arena_new(&t.arena, bool, blocks);
     t.has_subject = arena_new(&t.arena, bool, blocks);

@@ -41,6 +41,8 @@ struct lowering {
     /* Decided for the whole unit. */
     uint32_t op_counts[OP_COUNT];
     struct shared_layout shared;
+    bool frame_is_mirror; /* see mirror.c */
+    uint64_t mirror_offset;
     bool flushes_f32; /* the kernel's mode for single-precision subnormals */
     bool software_barriers, has_matrix_operations;
 

@@ -94,6 +94,8 @@ value lower_ld(struct lowering *l, const struct insn *insn, const value *in)
 
 value lower_st(struct lowering *l, const struct insn *insn, const value *in)
 {
+    if (l->frame_is_mirror && insn->opcode->space == W_local)
+        return NULL;
     value pointer = operand_pointer(l, &insn->operands[0], insn->opcode->space);
     if (pointer_space(pointer) == AS_CONSTANT) {
         lower_error(l, insn, "a kernel's parameters are read-only");

@@ -55,6 +55,9 @@ bool program_build(struct program *program, const struct unit *unit, struct aren
 /* constants.c */
 void propagate_constants(struct routine *routine, struct arena *arena);
 
+/* mirror.c: gives the offset of the frame among the parameters. */
+bool frame_mirrors_parameters(const struct body *body, uint64_t *offset);
+
 /* flow.c */
 /* Blocks end at branches, and at instructions with the trait `also_ends`. */
 void flow_build(struct flow *flow, const struct body *body, enum op_trait also_ends,
@@ -103,7 +106,8 @@ uint8_t *waits_find(const struct routine *routine, unsigned wave_size, bool soft
                     struct arena *arena);
 
 /* segments.c: sets the routine's `yields` and `segments`, and may split its blocks. */
-void segments_plan(struct routine *routine, const uint8_t *hazards, bool callees_meet, struct arena *arena);
+void segments_plan(struct routine *routine, const uint8_t *hazards, bool callees_meet,
+                   struct arena *arena);
 
 static inline bool operand_is_constant(const struct operand *operand, uint32_t value)
 {

@@ -47,7 +47,7 @@ struct survey {
     uint64_t shared_size;
     uint32_t dynamic_alignment;
     int64_t flush_votes;
-    bool uses_reserved_shared, has_counted_barriers;
+    bool stores_locally, uses_reserved_shared, has_counted_barriers;
     bool has_generic_views; /* of shared or local memory */
 };
 
@@ -84,6 +84,7 @@ static void survey_instruction(struct lowering *l, struct survey *survey, const 
     const struct opcode *opcode = insn->opcode;
     l->op_counts[opcode->op]++;
     l->has_matrix_operations |= opcode_is(opcode, ALIGNED);
+    survey->stores_locally |= opcode->op == OP_ST && opcode->space == W_local;
     survey->flush_votes += flush_vote(insn);
     survey->has_counted_barriers |= is_counted_barrier(l, insn);
     survey->has_generic_views |= opcode->op == OP_CVTA && !has(insn, W_to) &&
@@ -153,6 +154,8 @@ static bool plan(struct lowering *l)
         flow_build(&routine->flow, &routine->body, BRANCH, &l->arena);
         routine->spaces = spaces_infer(routine, !survey.has_generic_views, &l->arena);
     }
+    l->frame_is_mirror =
+        survey.stores_locally && frame_mirrors_parameters(&routines->body, &l->mirror_offset);
     l->flushes_f32 = survey.flush_votes > 0;
     l->software_barriers = survey.has_counted_barriers;
     find_waits(l);
