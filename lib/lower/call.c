@@ -44,7 +44,7 @@ static void deliver(struct lowering *l, const struct operand *operand, value car
     }
 }
 
-/* The results form a structure, with the flag of `may_exit` last. */
+/* Several results form a structure, with the flag of `may_exit` last. */
 LLVMTypeRef routine_type(struct lowering *l, const struct routine *routine)
 {
     const struct ptx_function *function = routine->function;
@@ -53,10 +53,10 @@ LLVMTypeRef routine_type(struct lowering *l, const struct routine *routine)
     for (uint32_t i = 0; i < results + function->param_count; i++)
         types[i + (i >= results)] = carrier_type(l, function->signature[i]->size);
     types[results] = l->i1;
-    LLVMTypeRef result =
-        results || routine->may_exit
-            ? LLVMStructTypeInContext(l->context, types, results + routine->may_exit, false)
-            : LLVMVoidTypeInContext(l->context);
+    uint32_t count = results + routine->may_exit;
+    LLVMTypeRef result = count > 1 ? LLVMStructTypeInContext(l->context, types, count, false)
+                         : count   ? types[0]
+                                   : LLVMVoidTypeInContext(l->context);
     return LLVMFunctionType(result, types + results + 1, function->param_count, false);
 }
 
@@ -75,8 +75,11 @@ void leave_routine(struct lowering *l, value exits)
     for (uint32_t i = 0; i < function->result_count; i++)
         results[i] = fetch(l, &function->formals[i], function->signature[i]->size);
     results[function->result_count] = exits;
-    if (function->result_count + l->routine->may_exit)
-        LLVMBuildAggregateRet(l->builder, results, function->result_count + l->routine->may_exit);
+    uint32_t count = function->result_count + l->routine->may_exit;
+    if (count > 1)
+        LLVMBuildAggregateRet(l->builder, results, count);
+    else if (count)
+        LLVMBuildRet(l->builder, results[0]);
     else
         LLVMBuildRetVoid(l->builder);
 }
@@ -113,6 +116,13 @@ static value call_builtin(struct lowering *l, enum builtin builtin, const value 
     }
 }
 
+static value result_of(struct lowering *l, value call, unsigned n)
+{
+    return LLVMGetTypeKind(LLVMTypeOf(call)) == LLVMStructTypeKind
+               ? LLVMBuildExtractValue(l->builder, call, n, "")
+               : call;
+}
+
 value lower_call(struct lowering *l, const struct insn *insn, const value *in)
 {
     (void)in;
@@ -137,12 +147,11 @@ value lower_call(struct lowering *l, const struct insn *insn, const value *in)
     value call = LLVMBuildCall2(l->builder, LLVMGlobalGetValueType(routine->code), routine->code,
                                 arguments, callee->param_count, "");
     if (routine->may_exit) {
-        LLVMBasicBlockRef after =
-            begin_if(l, LLVMBuildExtractValue(l->builder, call, callee->result_count, ""));
+        LLVMBasicBlockRef after = begin_if(l, result_of(l, call, callee->result_count));
         leave(l, true);
         end_if(l, after);
     }
     for (uint32_t i = 0; i < callee->result_count; i++)
-        deliver(l, &results[i], LLVMBuildExtractValue(l->builder, call, i, ""));
+        deliver(l, &results[i], result_of(l, call, i));
     return NULL;
 }

@@ -1,5 +1,6 @@
 /* The back end passes every implicit input unless an attribute denies it. LLVM's own pass for
- * finding these is slow, and a unit is simple: all its functions can share one answer. */
+ * finding these is slow, and a unit is simple: all functions but the kernel can share one answer.
+ */
 #include "lower/lowering.h"
 
 static const struct {
@@ -27,16 +28,22 @@ static const struct {
     {"amdgpu-no-completion-action", NULL},
 };
 
-static bool uses(LLVMModuleRef module, const char *intrinsic)
+/* A kernel must also provide what its callees read. */
+static bool needs(struct lowering *l, value function, const char *intrinsic)
 {
-    LLVMValueRef function = intrinsic ? LLVMGetNamedFunction(module, intrinsic) : NULL;
-    return function && LLVMGetFirstUse(function);
+    value kernel = l->program.routines->code,
+          reader = intrinsic ? LLVMGetNamedFunction(l->module, intrinsic) : NULL;
+    for (LLVMUseRef use = reader ? LLVMGetFirstUse(reader) : NULL; use; use = LLVMGetNextUse(use))
+        if (function == kernel ||
+            LLVMGetBasicBlockParent(LLVMGetInstructionParent(LLVMGetUser(use))) != kernel)
+            return true;
+    return false;
 }
 
 void deny_unused_inputs(struct lowering *l, value function)
 {
     for (size_t i = 0; i < COUNT_OF(inputs); i++)
-        if (!uses(l->module, inputs[i].intrinsic))
+        if (!needs(l, function, inputs[i].intrinsic))
             set_attribute(l, function, inputs[i].attribute, "");
     if (!l->has_generic_frames)
         set_attribute(l, function, "amdgpu-no-flat-scratch-init", "");

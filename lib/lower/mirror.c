@@ -81,11 +81,14 @@ static bool find_origins(const struct body *body, struct origin *origins, struct
             }
     each_body_insn (insn, body) {
         enum op op = insn->opcode->op;
-        confined &= op != OP_CALL && op != OP_ALLOCA;
+        confined &= (op != OP_CALL || insn_is_copy(insn)) && op != OP_ALLOCA;
         each_operand (operand, insn) {
             if (operand->kind == OPERAND_SYMBOL && operand->symbol->space == W_local) {
                 confined &= (!mirror->frame || mirror->frame == operand->symbol) && op == OP_MOV;
                 mirror->frame = operand->symbol;
+            } else if (operand->kind == OPERAND_SYMBOL && operand->symbol->space == W_param) {
+                confined &= operand->symbol->is_kernel_param ||
+                            (op != OP_MOV && op != OP_CVTA); /* its address is a local one */
             } else if (operand->kind == OPERAND_REGISTER && !operand->written) {
                 confined &= !is_generic[operand->index];
             } else if (operand->kind == OPERAND_REGISTER) {

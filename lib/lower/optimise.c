@@ -37,6 +37,8 @@ void optimise(struct lowering *l, LLVMTargetMachineRef machine)
     }
     buffer_printf(&passes, ",%s",
                   getenv("X_PASSES") ? getenv("X_PASSES") : "early-cse,simplifycfg");
+    if (l->program.routine_count > 1)
+        buffer_printf(&passes, ",tailcallelim");
     run_passes(l, machine, &passes);
     for (value function = LLVMGetFirstFunction(l->module); function;
          function = LLVMGetNextFunction(function))

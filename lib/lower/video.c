@@ -183,6 +183,23 @@ static bool writes_lane(const struct operand *to, unsigned lane)
     return !to->selector_size;
 }
 
+/* Bytes go as two pairs of halves, which most GPUs can pack. */
+static value on_all_bytes(struct lowering *l, const struct insn *insn, enum op op, const value *in)
+{
+    LLVMTypeRef halves = type_of(l, W_u16x2);
+    value results[2], x[2];
+    for (unsigned odd = 0; odd < 2; odd++) {
+        for (unsigned i = 0; i < 2; i++) {
+            x[i] = ir_as(l, in[i + 1], halves);
+            x[i] = source_is_signed(insn, i + 1) ? ir_ashri(l, odd ? x[i] : ir_shli(l, x[i], 8), 8)
+                   : odd                         ? ir_lshri(l, x[i], 8)
+                                                 : ir_andi(l, x[i], 0xff);
+        }
+        results[odd] = ir_as(l, saturate(l, insn, operate(l, insn, op, x[0], x[1]), 8), l->i32);
+    }
+    return ir_call(l, "llvm.amdgcn.perm", NULL, results[1], results[0], ir_i32(l, 0x06020400));
+}
+
 value lower_video_simd(struct lowering *l, const struct insn *insn, const value *in)
 {
     unsigned lanes = insn->opcode->op >= OP_VADD4 ? 4 : 2, size = 32 / lanes;
@@ -190,6 +207,14 @@ value lower_video_simd(struct lowering *l, const struct insn *insn, const value 
     selects(l, insn, insn->operands, size, selector_count(insn->operands), lanes);
     bool chosen[] = {selects(l, insn, &insn->operands[1], size, lanes, 2 * lanes),
                      selects(l, insn, &insn->operands[2], size, lanes, 2 * lanes)};
+    if (!chosen[0] && !chosen[1] && !insn->operands->selector_size) {
+        if (op == OP_VABSDIFF && has(insn, W_add) && !source_is_signed(insn, 1) &&
+            !source_is_signed(insn, 2))
+            return ir_call(l, lanes == 4 ? "llvm.amdgcn.sad.u8" : "llvm.amdgcn.sad.u16", NULL,
+                           in[1], in[2], in[3]);
+        if (lanes == 4 && !has(insn, W_add))
+            return on_all_bytes(l, insn, op, in);
+    }
     value result = in[3], x[2];
     for (unsigned lane = 0; lane < lanes; lane++) {
         if (!writes_lane(insn->operands, lane))
