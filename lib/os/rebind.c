@@ -44,8 +44,11 @@ static uintptr_t dynamic_entry(const struct dl_phdr_info *library, Elf64_Sxword 
 }
 
 /* The loader has protected the whole pages of the RELRO segment. */
-static void write_slot(const struct dl_phdr_info *library, Elf64_Addr offset, void *function)
+static void write_slot(const struct dl_phdr_info *library, const Elf64_Rela *place,
+                       const Elf64_Sym *symbol, void **function)
 {
+    (void)symbol;
+    Elf64_Addr offset = place->r_offset;
     const Elf64_Phdr *relro = find_segment(library, PT_GNU_RELRO);
     uintptr_t page_size = sysconf(_SC_PAGESIZE), slot = library->dlpi_addr + offset;
     bool protected = relro && offset >= relro->p_vaddr &&
@@ -53,35 +56,51 @@ static void write_slot(const struct dl_phdr_info *library, Elf64_Addr offset, vo
     void *page = (void *)(slot & -page_size);
     if (protected && mprotect(page, page_size, PROT_READ | PROT_WRITE))
         return;
-    *(void **)slot = function;
+    *(void **)slot = *function;
     if (protected)
         mprotect(page, page_size, PROT_READ);
 }
 
-static void rebind_table(const struct dl_phdr_info *library, const Elf64_Rela *table, size_t first,
-                         size_t bytes, const struct search *search)
+typedef void slot_visitor(const struct dl_phdr_info *library, const Elf64_Rela *slot,
+                          const Elf64_Sym *symbol, void **function);
+
+/* Visits the places where the loader has put, or will put, the address of `name`. */
+static void each_slot(const struct dl_phdr_info *library, const char *name, slot_visitor *visit,
+                      void **function)
 {
     const Elf64_Sym *symbols = (void *)dynamic_entry(library, DT_SYMTAB);
     const char *names = (void *)dynamic_entry(library, DT_STRTAB);
-    for (size_t i = first; i < bytes / sizeof *table; i++) {
-        unsigned type = ELF64_R_TYPE(table[i].r_info);
-        if (type != R_X86_64_GLOB_DAT && type != R_X86_64_JUMP_SLOT)
-            continue;
-        const char *name = names + symbols[ELF64_R_SYM(table[i].r_info)].st_name;
-        for (size_t j = 0; j < search->count; j++)
-            if (!strcmp(name, search->bindings[j].symbol))
-                write_slot(library, table[i].r_offset, search->bindings[j].function);
+    for (int calls = 0; calls < 2; calls++) {
+        const Elf64_Rela *table = (void *)dynamic_entry(library, calls ? DT_JMPREL : DT_RELA);
+        size_t count = dynamic_entry(library, calls ? DT_PLTRELSZ : DT_RELASZ) / sizeof *table;
+        for (size_t i = calls ? 0 : dynamic_entry(library, DT_RELACOUNT); i < count; i++) {
+            unsigned type = ELF64_R_TYPE(table[i].r_info);
+            const Elf64_Sym *symbol = &symbols[ELF64_R_SYM(table[i].r_info)];
+            if ((type == R_X86_64_GLOB_DAT || type == R_X86_64_JUMP_SLOT) &&
+                !strcmp(names + symbol->st_name, name))
+                visit(library, &table[i], symbol, function);
+        }
     }
 }
 
-static int rebind_library(struct dl_phdr_info *library, size_t size, void *search)
+static void find_definition(const struct dl_phdr_info *library, const Elf64_Rela *slot,
+                            const Elf64_Sym *symbol, void **function)
 {
-    if (!is_wanted(library, size, search))
-        return 0;
-    rebind_table(library, (void *)dynamic_entry(library, DT_RELA),
-                 dynamic_entry(library, DT_RELACOUNT), dynamic_entry(library, DT_RELASZ), search);
-    rebind_table(library, (void *)dynamic_entry(library, DT_JMPREL), 0,
-                 dynamic_entry(library, DT_PLTRELSZ), search);
+    (void)slot;
+    if (symbol->st_shndx != SHN_UNDEF)
+        *function = (void *)(library->dlpi_addr + symbol->st_value);
+}
+
+static int rebind_library(struct dl_phdr_info *library, size_t size, void *context)
+{
+    const struct search *search = context;
+    for (size_t i = 0; is_wanted(library, size, context) && i < search->count; i++) {
+        struct os_binding binding = search->bindings[i];
+        if (!binding.function)
+            each_slot(library, binding.substitute, find_definition, &binding.function);
+        if (binding.function)
+            each_slot(library, binding.symbol, write_slot, &binding.function);
+    }
     return 0;
 }
 

@@ -7,6 +7,7 @@
 struct os_binding {
     const char *symbol;
     void *function;
+    const char *substitute; /* without a function: another that the library defines and calls */
 };
 
 /* Whether a library whose file name starts with `prefix` is loaded. Safe in a constructor. */

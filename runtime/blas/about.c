@@ -1,6 +1,7 @@
 /* Statuses and versions, which cuBLASLt gives under names of its own. */
 #include "blas/blas.h"
 
+#include "os/rebind.h"
 #include "support/span.h"
 
 static const struct status {
@@ -18,6 +19,14 @@ static const struct status {
     {15, "CUBLAS_STATUS_NOT_SUPPORTED", "the operation is not supported"},
     {16, "CUBLAS_STATUS_LICENSE_ERROR", "a licence is missing"},
 };
+
+/* MAGMA drops cuBLAS's statuses and would return wrong results. Its callers, PyTorch among them,
+ * check cudaGetLastError. */
+void blas_fail_loudly(void)
+{
+    if (os_library_loaded("libmagma"))
+        *ptx2gcn_cuda_last_error() = CUDA_ERROR_NOT_SUPPORTED;
+}
 
 static struct status find_status(int number)
 {

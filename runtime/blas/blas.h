@@ -22,6 +22,7 @@ enum { CUBLAS_OP_N, CUBLAS_OP_T, CUBLAS_OP_C };
 #define LACKING(name)             \
     EXPORT int name(void)         \
     {                             \
+        blas_fail_loudly();       \
         return BLAS_LACKS(#name); \
     }
 
@@ -29,6 +30,10 @@ enum { CUBLAS_OP_N, CUBLAS_OP_T, CUBLAS_OP_C };
 
 /* The release of CUDA whose library this stands for, as in 120900; see version.c. */
 extern const int blas_version;
+
+/* about.c */
+
+void blas_fail_loudly(void);
 
 /* element.c */
 

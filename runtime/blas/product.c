@@ -61,7 +61,7 @@ static bool suits_units(const struct product *product)
     return element_size(product->a.type) == sizeof(uint16_t) &&
            lies_in_runs(&product->a, product->m, product->k) &&
            lies_in_runs(&product->b, product->k, product->n) &&
-           ptx2gcn_cuda_has_matrix_units(ptx2gcn_cuda_device());
+           ptx2gcn_cuda_has_matrix_units(ptx2gcn_cuda_device(), product->a.type == ELEMENT_F16);
 }
 
 static enum job choose_job(const struct product *product, int batch_count, int processors)

@@ -1,4 +1,6 @@
 add_library(ptx2gcn_cuda SHARED
+  adapt_llama.c
+  adapt_pytorch.c
   array.c
   capture.c
   context.c
@@ -18,7 +20,6 @@ add_library(ptx2gcn_cuda SHARED
   module.c
   pointer.c
   pool.c
-  pytorch.c
   registry.c
   stream.c
   texture.c

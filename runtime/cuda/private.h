@@ -35,8 +35,8 @@ CUresult ptx2gcn_cuda_primary(CUcontext *context, CUdevice device);
 CUresult ptx2gcn_cuda_activate(void);
 /* The current context's device, or 0. */
 CUdevice ptx2gcn_cuda_device(void);
-/* Whether PTX's mma runs on WMMA or MFMA instructions there. */
-bool ptx2gcn_cuda_has_matrix_units(CUdevice device);
+/* Whether WMMA or MFMA instructions there can multiply f16, or else bf16. */
+bool ptx2gcn_cuda_has_matrix_units(CUdevice device, bool f16);
 
 /* Nothing is read or copied: the image and the names must last until cuLibraryUnload. */
 CUlibrary ptx2gcn_cuda_register(const void *image);

@@ -1,9 +1,9 @@
 /* The libraries of the process, and the host addresses by which the runtime API names their
  * symbols. Programs register tens of thousands of kernels as they start, so that only appends to
  * lists. */
+#include "cuda/adapt.h"
 #include "cuda/image.h"
 #include "cuda/library.h"
-#include "cuda/pytorch.h"
 
 #include <stdio.h>
 
@@ -64,7 +64,8 @@ void registry_remove(CUlibrary library)
 
 CUlibrary ptx2gcn_cuda_register(const void *image)
 {
-    pytorch_adapt();
+    adapt_llama();
+    adapt_pytorch();
     return registry_add(image, true);
 }
 

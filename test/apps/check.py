@@ -23,6 +23,8 @@ WORK = BUILD / "apps"
 
 # The CPU and the GPU round activations differently: to f16, or to 8 bits in blocks of other sizes.
 PERPLEXITY_TOLERANCE = {"f16": 0.005, "Q8_0": 0.02, "Q4_K": 0.02}
+# With these, some tiles of flash attention would not fit in shared memory.
+WIDE_HEADS = {"f16-128": 128, "f16-256": 256}
 PROMPT = "hello world"
 failures = []
 
@@ -81,7 +83,9 @@ def llama(start, program, model, flash, *arguments):
 
 def perplexity(start, model, flash, batch):
     """NaN unless it ran, and with all layers on the GPU if there is one."""
-    arguments = ["-f", WORK / "text.txt", "-c", 64, "-b", 64, "-ub", batch, "--chunks", 1]
+    # The matrix kernels for Q4_K are the noisiest, by over 1% in a chunk, so they get more chunks.
+    chunks = 8 if (model, batch) == ("Q4_K", 64) else 1
+    arguments = ["-f", WORK / "text.txt", "-c", 64, "-b", 64, "-ub", batch, "--chunks", chunks]
     done = llama(start, "llama-perplexity", model, flash, *arguments)
     found = re.search(r"Final estimate: PPL = (\S+)", done.stdout + done.stderr)
     placed = start == on(None) or re.search(
@@ -103,7 +107,9 @@ def compare_perplexity(gpu, model, flash, batch, *options):
         [f"llama.cpp {gpu} {model}, flash attention {flash}, batches of {batch}", *options]
     )
     report(
-        what, abs(got / wanted - 1) < PERPLEXITY_TOLERANCE[model], f"perplexity {got}, CPU {wanted}"
+        what,
+        abs(got / wanted - 1) < PERPLEXITY_TOLERANCE[model.split("-")[0]],
+        f"perplexity {got}, CPU {wanted}",
     )
 
 
@@ -116,7 +122,14 @@ def compare_text(gpu, model, flash):
 
 
 def make_models():
-    run(sys.executable, INPUTS / "make_model.py", WORK / "f16.gguf", WORK / "text.txt")
+    for model, size in ("f16", 64), *WIDE_HEADS.items():
+        run(
+            sys.executable,
+            INPUTS / "make_model.py",
+            size,
+            WORK / f"{model}.gguf",
+            WORK / "text.txt",
+        )
     for model in "Q8_0", "Q4_K":
         files = WORK / "f16.gguf", WORK / f"{model}.gguf"
         run(*on(None), prefix("llama") / "bin" / "llama-quantize", "--pure", *files, model, 1)
@@ -129,13 +142,15 @@ def check_llama(gpus):
         for batch in 64, 4, 1:
             compare_perplexity(gpu, model, flash, batch)
         compare_text(gpu, model, flash)
+    for gpu, model, batch in itertools.product(gpus, WIDE_HEADS, (64, 4, 1)):
+        compare_perplexity(gpu, model, "on", batch)
 
 
 def check_quick(gpus):
     """The other GPUs get only the kernels that the first one used, compiled ahead of time."""
     make_models()
-    cases = ("f16", "off", 64), ("Q4_K", "on", 64), ("Q8_0", "on", 4)
-    compare_text(gpus[0], "f16", "on")
+    cases = ("f16", "off", 64), ("Q4_K", "on", 64), ("f16-128", "on", 4)
+    compare_text(gpus[0], "Q8_0", "on")
     for case in cases:
         compare_perplexity(gpus[0], *case)
     for gpu in gpus[1:]:
@@ -163,7 +178,7 @@ def pytorch(gpu, *arguments):
 
 
 def check_pytorch(gpus):
-    groups = "operations", "unet", "attention", "training", "nvrtc", "random"
+    groups = "operations", "unet", "attention", "training", "nvrtc", "random", "runtime"
     for gpu, group in itertools.product(gpus, groups):
         # PyTorch's own cache would let it skip NVRTC.
         done = run(*pytorch(gpu, group), USE_PYTORCH_KERNEL_CACHE="0")

@@ -51,7 +51,7 @@ if sys.argv[1:2] == ["--multiply"]:
     sys.exit(multiply(*TYPES[sys.argv[2]]))
 
 heading("GPU", "Type", "Kernel", "Matrix", "Vector", "LDS", "Memory")
-for gpu, name in itertools.product(("gfx803", "gfx90a", "gfx1100"), TYPES):
+for gpu, name in itertools.product(("gfx803", "gfx942", "gfx1100"), TYPES):
     with tempfile.TemporaryDirectory() as folder:
         simulator = [
             BUILD / "bin" / "ptx2gcn-sim",

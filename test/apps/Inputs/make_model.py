@@ -1,4 +1,4 @@
-"""usage: make_model.py MODEL TEXT
+"""usage: make_model.py HEAD_SIZE MODEL TEXT
 
 Writes a tiny Llama with seeded random weights as f16 GGUF, and some text in its vocabulary.
 """
@@ -11,6 +11,7 @@ from pathlib import Path
 
 # K-quants take rows of 256 weights.
 WIDTH, HEADS, KEY_HEADS, HIDDEN, LAYERS, VOCABULARY = 256, 4, 2, 256, 2, 128
+HEAD_SIZE = int(sys.argv[1])
 ALIGNMENT = 32
 rng = random.Random(1)
 
@@ -40,6 +41,8 @@ def metadata():
         "llama.feed_forward_length": HIDDEN,
         "llama.attention.head_count": HEADS,
         "llama.attention.head_count_kv": KEY_HEADS,
+        "llama.attention.key_length": HEAD_SIZE,
+        "llama.attention.value_length": HEAD_SIZE,
         "llama.attention.layer_norm_rms_epsilon": 1e-5,
         "tokenizer.ggml.model": "llama",
         "tokenizer.ggml.tokens": tokens,
@@ -49,16 +52,18 @@ def metadata():
 
 def tensors():
     """Names, shapes and spreads. At these, every layer has a large effect on the output."""
-    keys, unit = WIDTH // HEADS * KEY_HEADS, WIDTH**-0.5
+    queries, keys, unit = HEADS * HEAD_SIZE, KEY_HEADS * HEAD_SIZE, WIDTH**-0.5
     yield "token_embd", (WIDTH, VOCABULARY), 1
     yield "output_norm", (WIDTH,), 0.1
     yield "output", (WIDTH, VOCABULARY), 2 * unit
     for layer in range(LAYERS):
         for name in "attn_norm", "ffn_norm":
             yield f"blk.{layer}.{name}", (WIDTH,), 0.1
-        heights = {"attn_q": WIDTH, "attn_k": keys, "attn_v": keys, "attn_output": WIDTH}
-        for name, height in {**heights, "ffn_gate": HIDDEN, "ffn_up": HIDDEN}.items():
+        for name, height in ("attn_q", queries), ("attn_k", keys), ("attn_v", keys):
             yield f"blk.{layer}.{name}", (WIDTH, height), 1.3 * unit
+        yield f"blk.{layer}.attn_output", (queries, WIDTH), 1.3 * queries**-0.5
+        for name in "ffn_gate", "ffn_up":
+            yield f"blk.{layer}.{name}", (WIDTH, HIDDEN), 1.3 * unit
         yield f"blk.{layer}.ffn_down", (HIDDEN, WIDTH), unit
 
 
@@ -77,6 +82,7 @@ def model():
     return header + bytes(-len(header) % ALIGNMENT) + data
 
 
-Path(sys.argv[1]).write_bytes(model())
+Path(sys.argv[2]).write_bytes(model())
+rng.seed(2)
 words = ("".join(rng.choices(string.ascii_lowercase, k=rng.randint(2, 7))) for _ in range(100))
-Path(sys.argv[2]).write_text(" ".join(words))
+Path(sys.argv[3]).write_text(" ".join(words))

@@ -8,6 +8,7 @@ import copy
 import itertools
 import json
 import sys
+import unittest
 from functools import partial
 from pathlib import Path
 
@@ -125,6 +126,40 @@ def training():
     expect(step(model.to(GPU), tokens.to(GPU)), wanted, f32, 8)
 
 
+def mixed_precision():
+    model = torch.nn.Sequential(torch.nn.Conv2d(3, 8, 3), torch.nn.BatchNorm2d(8), torch.nn.ReLU())
+    reference, images = copy.deepcopy(model).double(), sample((2, 3, 4, 4), f32)
+    reference(widen(images)).square().mean().backward()
+    model.to(GPU, memory_format=torch.channels_last)
+    optimizer, scaler = (
+        torch.optim.AdamW(model.parameters(), fused=True),
+        torch.amp.GradScaler(GPU, 64.0),
+    )
+    with torch.autocast(GPU):
+        loss = model(images.pin_memory().to(GPU, non_blocking=True)).square().mean()
+    scaler.scale(loss).backward()
+    scaler.unscale_(optimizer)
+    scaler.step(optimizer)
+    expect(model[0].weight.grad, reference[0].weight.grad, f16, 8)
+
+
+def graph():
+    x, captured = torch.zeros(8, 8, device=GPU), torch.cuda.CUDAGraph()
+    x @ x
+    with torch.cuda.graph(captured):
+        result = F.linear(x @ x, x, x[0])
+    y = sample((8, 8), f32)
+    x.copy_(y)
+    captured.replay()
+    expect(result, F.linear(y @ y, y, y[0]), f32)
+
+
+def closed_libraries():
+    assert torch.backends.cudnn.version()
+    with unittest.TestCase().assertRaisesRegex(RuntimeError, "CUFFT_NOT_SUPPORTED"):
+        torch.fft.fft(torch.ones(8, device=GPU))
+
+
 RANDOM = {
     "rand": lambda: torch.rand(12, device=GPU),
     "rand f16": lambda: torch.rand(12, device=GPU, dtype=f16),
@@ -161,7 +196,8 @@ GROUPS = {
     "nvrtc": table(COMPILED_AT_RUN_TIME),
     "unet": [(str(dtype), partial(unet, dtype)) for dtype in (f32, f16)],
     "attention": attention_cases(),
-    "training": [("step", training)],
+    "training": [("step", training), ("mixed precision", mixed_precision)],
+    "runtime": [("graph", graph), ("closed libraries", closed_libraries)],
     "random": [(name, partial(random, name)) for name in RANDOM],
 }
 

@@ -139,6 +139,15 @@ def matrix_units():
         gemm("GemmEx", F16, (65, 2, 2056), (T, N), scale=F32, compute=68)
 
 
+def subnormals():
+    with mock.patch.object(Batch, "gap", 8):
+        a, b = Batch(F16, [[[2**-20] * 8] * 72]), Batch(F16, [[[1] * 2] * 8])
+        c = Batch.random(F16, 72, 2)
+    operands = [(x.address, x.leading) for x in (a, b, c)]
+    run("Hgemm", N, N, 72, 2, 8, F16.pack([1]), *operands[0], *operands[1], bytes(2), *operands[2])
+    expect("subnormals", c.read(), [[[2**-17] * 2] * 72], 0)
+
+
 def long_batch():
     """More matrices than one grid holds."""
     count = 65540

@@ -1,7 +1,7 @@
 /* PyTorch takes two things for granted on a CUDA device: cuDNN, and 96 KiB of shared memory for its
  * fused attention. Before each use it asks one of its exported functions, and we answer in their
  * place. Its settings would not do, since applications turn them back on. */
-#include "cuda/pytorch.h"
+#include "cuda/adapt.h"
 
 #include "os/library.h"
 #include "os/lock.h"
@@ -90,13 +90,13 @@ static bool never(void)
     return false;
 }
 
-void pytorch_adapt(void)
+void adapt_pytorch(void)
 {
     static const struct os_binding BINDINGS[] = {
-        {"_ZNK2at7Context16userEnabledCuDNNEv", never},
-        {"_ZNK2at7Context19userEnabledCuDNNSDPEv", never},
-        {CAN_USE_FLASH, can_use_flash},
-        {CAN_USE_EFFICIENT, can_use_efficient},
+        {"_ZNK2at7Context16userEnabledCuDNNEv", .function = never},
+        {"_ZNK2at7Context19userEnabledCuDNNSDPEv", .function = never},
+        {CAN_USE_FLASH, .function = can_use_flash},
+        {CAN_USE_EFFICIENT, .function = can_use_efficient},
     };
     static atomic_bool adapted;
     if (!adapted && os_library_loaded("libtorch_cuda.so") && !atomic_exchange(&adapted, true))
