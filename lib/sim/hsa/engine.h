@@ -6,9 +6,11 @@
 #include "sim/gpu/gpu.h"
 
 struct engine {
-    __typeof__(gpu_create) *create;
-    __typeof__(gpu_run) *run; /* also counts what it ran */
-    __typeof__(gpu_forget_code) *forget_code;
+    struct gpu *(*create)(const struct gpu_model *model, gpu_find_range *find_range, void *context);
+    /* Also counts what it ran. */
+    bool (*run)(struct gpu *gpu, const struct gpu_dispatch *dispatch, struct gpu_stats *stats,
+                struct buffer *fault);
+    void (*forget_code)(struct gpu *gpu, uint64_t base, uint64_t size);
     /* Adds this process's counts to the statistics file, if there is one. */
     void (*save_stats)(void);
 };
