@@ -15,7 +15,7 @@ enum special {
 
 enum operand_kind {
     OPERAND_ABSENT,   /* an optional operand that was left out, or the sink `_` */
-    OPERAND_REGISTER, /* index; `bits` holds an address's offset or a selector */
+    OPERAND_REGISTER, /* index; `bits` holds an offset or a selector, `symbol` an indexed array */
     OPERAND_CONSTANT, /* bits */
     OPERAND_SYMBOL,   /* the address of `symbol`, plus `bits` */
     OPERAND_SPECIAL,  /* index is an enum special, `bits` its component or number */
@@ -91,6 +91,7 @@ struct symbol {
     enum word space, type;
     uint8_t vector;
     bool managed, is_kernel_param, in_function;
+    bool is_variadic; /* a parameter without a size: a register with the arguments' local address */
     uint32_t alignment;
     uint64_t size;
     uint64_t offset; /* in the data block, or among the kernel's parameters */

@@ -21,15 +21,22 @@ static void resolve_labels(struct parser *p, size_t first)
 
 static struct operand parse_branch_targets(struct parser *p)
 {
-    struct operand list = {.kind = OPERAND_LIST, .index = 1};
-    for (struct token token = p->token; token.kind == TOKEN_NAME || token.kind == ',';
-         token = lex(token.end))
-        list.index += token.kind == ',';
+    size_t first = p->label_uses.count;
+    do {
+        const char *at = p->token.text;
+        struct name *name = parser_identifier(p);
+        uint64_t count = parser_range(p);
+        for (uint64_t i = 0; i < count || !i; i++) {
+            struct label_use use = {NULL, count ? parser_numbered_name(p, name, i) : name, at};
+            use.operand = arena_new(p->arena, struct operand, 1); /* in case of an error */
+            vec_push(&p->label_uses, use);
+        }
+    } while (parser_accept(p, ','));
+    struct operand list = {.kind = OPERAND_LIST, .index = p->label_uses.count - first};
     list.items = arena_new(p->arena, struct operand, list.index);
     for (uint32_t i = 0; i < list.index; i++) {
-        if (i)
-            parser_expect(p, ',');
-        parse_label_use(p, &list.items[i]);
+        list.items[i].kind = OPERAND_LABEL;
+        p->label_uses.items[first + i].operand = &list.items[i];
     }
     return list;
 }
@@ -84,6 +91,8 @@ static void parse_statement(struct parser *p)
         parse_label(p);
     else if (p->token.kind != TOKEN_DIRECTIVE)
         parse_instruction(p);
+    else if (parser_accept_word(p, W_target))
+        parse_target(p);
     else if (!parser_skip_annotation(p))
         parse_variables(p, parser_accept_word(p, W_extern) ? LINKAGE_EXTERN : LINKAGE_INTERNAL);
 }
@@ -132,6 +141,8 @@ static void declare_formals(struct parser *p, struct ptx_function *function)
         if (formal->kind == SYMBOL_REGISTER) {
             formal->registers = arena_new(p->arena, uint32_t, 1);
             function->formals[i] = register_operand(p, formal, 0);
+            if (formal->is_variadic)
+                p->variadic_register = function->formals[i].index;
         }
     }
 }

@@ -56,8 +56,26 @@ static const struct ptx_function *parse_call_targets(struct parser *p)
         ->function;
 }
 
+/* Variable arguments stay in the caller's frame, and may be left out. */
+static void pass_variadic(struct parser *p, const struct insn *call, uint32_t count)
+{
+    struct operand *list = &call->operands[CALL_ARGUMENTS];
+    if (list->index == count && list->items[count - 1].kind == OPERAND_SYMBOL) {
+        list->items[count - 1] = address_in_register(p, list->items[count - 1], call->at);
+    } else if (list->index == count - 1) {
+        size_t first = p->operands.count;
+        for (uint32_t i = 0; i < list->index; i++)
+            vec_push(&p->operands, list->items[i]);
+        vec_push(&p->operands, (struct operand){.kind = OPERAND_CONSTANT, .type = W_u64});
+        *list = finish_list(p, first);
+    }
+}
+
 static void check_call(struct parser *p, const struct insn *call, const struct ptx_function *callee)
 {
+    if (callee->param_count &&
+        callee->signature[callee->result_count + callee->param_count - 1]->is_variadic)
+        pass_variadic(p, call, callee->param_count);
     if (!ptx_call_fits(call, callee))
         parser_fail(p, call->at, "the call does not match the callee's parameters");
     const struct operand *arguments = &call->operands[CALL_ARGUMENTS];

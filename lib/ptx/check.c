@@ -94,8 +94,13 @@ static void check_scalar(struct site site, struct operand *operand, struct slot 
 
 static void check_list(struct site site, struct operand *list, struct slot slot)
 {
-    for (uint32_t i = 0; i < list->index; i++)
+    unsigned widths = 0;
+    for (uint32_t i = 0; i < list->index; i++) {
+        widths |= list->items[i].kind == OPERAND_REGISTER ? type_bits(list->items[i].type) : 0;
         check_scalar(site, &list->items[i], slot);
+    }
+    if (widths & (widths - 1))
+        reject(site, "registers of one size");
     list->type = slot.type;
     list->written = slot.flags & SLOT_WRITTEN;
 }
@@ -138,6 +143,12 @@ void check_operand(struct parser *p, const struct insn *insn, struct operand *op
     if (slot.flags & SLOT_ADDRESS) {
         check_address(site, operand, slot);
     } else if (slot.flags & SLOT_LIST || length > 1) {
+        if (operand->kind == OPERAND_ABSENT && insn->opcode->op == OP_ATOM) { /* one sink for all */
+            *operand = (struct operand){.kind = OPERAND_LIST,
+                                        .index = length,
+                                        .items = arena_new(p->arena, struct operand, length)};
+            is_list = true;
+        }
         if (!is_list || (length > 1 && operand->index != length))
             reject(site, length > 1 ? "a vector as long as its .v modifier" : "a list in braces");
         check_list(site, operand, slot);
@@ -159,14 +170,21 @@ static void check_spaces(struct site site)
         if (operand->kind == OPERAND_REGISTER && operand->is_address &&
             type_bits(operand->type) != 64 && (space == W_global || space == W_generic))
             reject(site, "a 64-bit address");
-        if (operand->kind != OPERAND_SYMBOL || (!operand->is_address && opcode->op != OP_CVTA))
+        if (operand->kind == OPERAND_CONSTANT && operand->is_address && space != W_local)
+            reject(site, "a constant address only in .local");
+        bool is_indexed = operand->kind == OPERAND_REGISTER && operand->symbol;
+        if (is_indexed && space == W_generic && operand->symbol->space != W_global)
+            reject(site, "a state space, to index this array");
+        if (!is_indexed &&
+            (operand->kind != OPERAND_SYMBOL || (!operand->is_address && opcode->op != OP_CVTA)))
             continue;
         const struct symbol *variable = operand->symbol;
         bool is_local_param =
             variable->space == W_param && !variable->is_kernel_param && space == W_local;
-        if (space != W_generic && variable->space != space && !is_local_param)
-            parser_fail(site.p, site.at, "'%s' is not in .%s", variable->name,
-                        word_infos[space].spelling);
+        if ((space != W_generic || variable->space == W_param) && variable->space != space &&
+            !is_local_param)
+            parser_fail(site.p, site.at, "'%s' is in .%s, which '%s' does not reach",
+                        variable->name, word_infos[variable->space].spelling, opcode->text);
         if (opcode->op == OP_ST && (variable->is_kernel_param || variable->space == W_const))
             parser_fail(site.p, site.at, "'%s' is read-only", variable->name);
     }
@@ -200,12 +218,21 @@ static void check_alloca(struct site site)
         reject(site, "an alignment that is a power of two");
 }
 
+static void check_vmad(struct site site)
+{
+    const struct operand *in = site.insn->operands;
+    bool negates_product = in[1].negated != in[2].negated;
+    if (opcode_has(site.insn->opcode, W_po) && (in[1].negated || in[2].negated || in[3].negated))
+        reject(site, "no negated operand");
+    if (negates_product && in[3].negated)
+        reject(site, "a negated product or a negated term, not both");
+}
+
 void check_instruction(struct parser *p, const struct insn *insn)
 {
     struct site site = {p, insn, insn->at};
     const struct opcode *opcode = insn->opcode;
-    if (opcode->vector * type_bits(opcode->types[0]) > (opcode->op == OP_MOV ? 256 : 128) &&
-        opcode->op <= OP_RED)
+    if (opcode->vector * type_bits(opcode->types[0]) > 128 && opcode->op <= OP_RED)
         reject(site, "at most 128 bits");
     check_spaces(site);
     if (opcode_is(opcode, BARRIER))
@@ -214,6 +241,8 @@ void check_instruction(struct parser *p, const struct insn *insn)
         check_matrix(p, insn);
     else if (opcode->op == OP_CP_ASYNC)
         check_cp_async(site);
+    else if (opcode->op == OP_VMAD)
+        check_vmad(site);
     else if (opcode->op == OP_ALLOCA)
         check_alloca(site);
     else if (opcode->op == OP_MOV && opcode->vector == 1 &&

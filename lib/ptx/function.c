@@ -10,6 +10,8 @@ static uint32_t parse_parameters(struct parser *p)
         do {
             struct symbol *parameter = parse_parameter(p);
             vec_push(&p->signature, parameter);
+            if (parameter->is_variadic && p->token.kind == ',')
+                parser_fail(p, parameter->at, "only the last parameter may lack a size");
         } while (parser_accept(p, ','));
         parser_expect(p, ')');
     }
@@ -23,6 +25,16 @@ static void finish_signature(struct parser *p, struct ptx_function *function)
         arena_copy(p->arena, p->signature.items, p->signature.count * sizeof(struct symbol *));
 }
 
+/* These describe NVIDIA's calling convention. */
+static void skip_conventions(struct parser *p)
+{
+    for (enum word word; (word = parser_word(p)) >= W_noreturn && word <= W_abi_preserve_control;) {
+        parser_take(p);
+        if (word != W_noreturn)
+            parse_literal(p);
+    }
+}
+
 struct ptx_function *parse_prototype(struct parser *p)
 {
     struct ptx_function *prototype = arena_new(p->arena, struct ptx_function, 1);
@@ -30,7 +42,7 @@ struct ptx_function *parse_prototype(struct parser *p)
     prototype->result_count = parse_parameters(p);
     parser_expect(p, '_');
     finish_signature(p, prototype);
-    parser_accept_word(p, W_noreturn);
+    skip_conventions(p);
     return prototype;
 }
 
@@ -40,7 +52,7 @@ static void place_kernel_params(struct parser *p, struct ptx_function *kernel)
     for (uint32_t i = 0; i < kernel->param_count; i++) {
         struct symbol *param = kernel->signature[i];
         if (param->space != W_param)
-            parser_fail(p, param->at, "a kernel's parameters are in .param");
+            parser_fail(p, param->at, "a kernel's parameters are in .param, and have a size");
         param->is_kernel_param = true;
         param->offset = align_up(offset, param->alignment);
         offset = param->offset + param->size;
@@ -78,7 +90,7 @@ static void parse_tuning(struct parser *p, struct ptx_function *function)
         if (memmem(directive.text, directive.end - directive.text, "cluster", 7))
             parser_fail(p, directive.text, "cannot translate '%s': clusters are not supported",
                         function->symbol->name);
-        if (function->is_kernel ? word < W_maxntid || word > W_maxnreg : word != W_noreturn)
+        if (word < W_maxntid || word > W_maxnreg)
             return;
         parser_take(p);
         function->is_tuned = true;
@@ -86,7 +98,7 @@ static void parse_tuning(struct parser *p, struct ptx_function *function)
             function->max_threads = parse_block_shape(p, function->required_block);
         else if (word == W_maxntid)
             function->max_threads = parse_block_shape(p, (uint32_t[3]){0});
-        else if (word != W_noreturn) /* advice about NVIDIA's register file */
+        else /* advice about NVIDIA's register file */
             parse_literal(p);
     }
 }
@@ -140,6 +152,8 @@ void parse_function(struct parser *p, enum linkage linkage)
     function->file = p->file;
     function->is_kernel = parser_word(p) == W_entry;
     parser_take(p);
+    if (!function->is_kernel && parser_accept_word(p, W_attribute))
+        parse_attribute(p);
     p->signature.count = 0;
     if (!function->is_kernel)
         function->result_count = parse_parameters(p);
@@ -150,9 +164,12 @@ void parse_function(struct parser *p, enum linkage linkage)
     function->symbol->function = function;
     function->symbol->linkage = linkage;
     finish_signature(p, function);
-    if (function->is_kernel)
+    if (function->is_kernel) {
         place_kernel_params(p, function);
-    parse_tuning(p, function);
+        parse_tuning(p, function);
+    } else {
+        skip_conventions(p);
+    }
 
     if (p->token.kind == '{') {
         if (linkage == LINKAGE_EXTERN)
@@ -164,7 +181,7 @@ void parse_function(struct parser *p, enum linkage linkage)
         function->defines_data =
             declares(function->text, end, ".global") || declares(function->text, end, ".const");
         p->token = lex(end);
-    } else if (!parser_accept(p, ';')) {
+    } else if (!parser_accept(p, ';') && p->token.kind != TOKEN_DIRECTIVE) {
         parser_expected(p, "'{' or ';'");
     }
     declare_function(p, name, function);

@@ -1,6 +1,8 @@
 /* One instruction: its guard, its mnemonic, and an operand for each slot of its form. */
 #include "ptx/parser.h"
 
+#include <string.h>
+
 const struct opcode *parser_opcode(struct parser *p, struct name *mnemonic, const char *at)
 {
     if (mnemonic->opcode)
@@ -86,6 +88,31 @@ static void parse_operands(struct parser *p, struct insn *insn)
     }
 }
 
+void parser_imply(struct parser *p, const char *mnemonic, const struct operand *operands,
+                  const char *at)
+{
+    struct insn insn = {.at = at};
+    insn.opcode = parser_opcode(p, names_intern(p->names, mnemonic, strlen(mnemonic)), at);
+    insn.count = insn.opcode->slot_count;
+    insn.operands = arena_copy(p->arena, operands, insn.count * sizeof *operands);
+    for (unsigned i = 0; i < insn.count; i++)
+        check_operand(p, &insn, &insn.operands[i], insn.opcode->slots[i], at);
+    vec_push(&p->insns, insn);
+}
+
+static void read_variadic_as_local(struct parser *p, struct insn *insn)
+{
+    const struct opcode *opcode = insn->opcode;
+    if (opcode->op != OP_LD || opcode->space != W_param ||
+        insn->operands[1].kind != OPERAND_REGISTER ||
+        insn->operands[1].index != p->variadic_register)
+        return;
+    struct opcode local = *opcode;
+    local.space = W_local;
+    local.hash = ~opcode->hash;
+    insn->opcode = arena_copy(p->arena, &local, sizeof local);
+}
+
 void parse_instruction(struct parser *p)
 {
     struct insn insn = {0};
@@ -100,6 +127,7 @@ void parse_instruction(struct parser *p)
     if (p->token.kind != ';')
         parser_expected(p, "';'");
     check_instruction(p, &insn);
+    read_variadic_as_local(p, &insn);
     parser_take(p);
     vec_push(&p->insns, insn);
 }

@@ -17,10 +17,12 @@ static void parse_version(struct parser *p)
         parser_fail(p, text, "this PTX version is unknown; the latest known is %d.x",
                     HIGHEST_ISA_MAJOR);
     p->file->isa_version = 10 * (text[0] - '0') + text[2] - '0';
+    if (p->file->isa_version < 23)
+        parser_fail(p, text, "PTX before version 2.3 is not supported");
     parser_take(p);
 }
 
-static void parse_target(struct parser *p)
+void parse_target(struct parser *p)
 {
     do {
         const char *at = p->token.text, *name = parser_identifier(p)->text;
@@ -31,7 +33,8 @@ static void parse_target(struct parser *p)
             if (sm < 10 || sm > 999 ||
                 (*suffix && strcmp(suffix, "a") != 0 && strcmp(suffix, "f") != 0))
                 parser_fail(p, at, "unknown target '%s'", name);
-            p->file->sm = sm;
+            if (!p->file->sm) /* the first one counts */
+                p->file->sm = sm;
         } else if (strcmp(name, "debug") != 0 && strcmp(name, "texmode_unified") != 0 &&
                    strcmp(name, "texmode_independent") != 0) {
             parser_fail(p, at, "unknown target '%s'", name);
@@ -45,7 +48,9 @@ static void parse_header(struct parser *p)
     const char *at = p->token.text;
     if (!parser_accept_word(p, W_target))
         parser_expected(p, "'.target'");
-    parse_target(p);
+    do
+        parse_target(p);
+    while (parser_accept_word(p, W_target));
     if (p->file->sm < 20)
         parser_fail(p, at, ".target must name an architecture from sm_20 on");
     at = p->token.text;

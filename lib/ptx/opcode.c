@@ -33,6 +33,8 @@ static const struct {
     {"red.async", "clusters"},
     {"wgmma", "warpgroup matrix operations"},
     {"multimem", "multimem addresses"},
+    {".oob", "the out-of-bounds values of bulk tensor copies"},
+    {"istypep", "texture and surface references"},
     {"tcgen05", "tensor memory operations"},
 };
 

@@ -76,6 +76,9 @@ static struct symbol *resolve(struct parser *p, const char *text, size_t length,
     if (*text == '%' && memmem(text, length, "cluster", 7))
         parser_fail(p, text, "cannot translate '%.*s': clusters are not supported", (int)length,
                     text);
+    if (length == 19 && !memcmp(text, "%current_graph_exec", length))
+        parser_fail(p, text, "cannot translate '%.*s': device-side launch is not supported",
+                    (int)length, text);
     parser_fail(p, text, "'%.*s' is not declared", (int)length, text);
 }
 
@@ -90,13 +93,48 @@ struct symbol *parse_symbol(struct parser *p, enum symbol_kind kind, const char 
     return symbol;
 }
 
+static bool names_a_value(const struct parser *p)
+{
+    return p->token.kind == TOKEN_NAME && (*p->token.text != 'W' || !parser_at_name(p, "WARP_SZ"));
+}
+
+struct operand address_in_register(struct parser *p, struct operand variable, const char *at)
+{
+    struct operand address = {
+        .kind = OPERAND_REGISTER, .type = W_u64, .index = p->register_types.count};
+    vec_push(&p->register_types, W_u64);
+    parser_imply(p, "mov.u64", (struct operand[]){address, variable}, at);
+    return address;
+}
+
+/* `array[register + constant]` becomes a register that holds the element's address. */
+static struct operand parse_indexed(struct parser *p, struct operand array, uint64_t stride)
+{
+    const char *at = p->token.text;
+    parser_descend(p);
+    struct operand index = parse_operand(p);
+    p->nesting--;
+    struct operand address = address_in_register(p, array, at);
+    struct operand scale = {.kind = OPERAND_CONSTANT, .type = W_u64, .bits = stride};
+    parser_imply(p, type_bits(index.type) == 64 ? "mad.lo.s64" : "mad.wide.s32",
+                 (struct operand[]){address, index, scale, address}, at);
+    address.is_address = true;
+    address.symbol = array.symbol;
+    address.bits = parser_accept(p, '+') ? parse_integer(p) * stride : 0;
+    return address;
+}
+
 static struct operand parse_symbol_address(struct parser *p, struct symbol *symbol)
 {
     struct operand operand = {.kind = OPERAND_SYMBOL, .symbol = symbol};
-    if (symbol->kind == SYMBOL_VARIABLE && parser_accept(p, '[')) {
-        operand.bits = parse_integer(p) * (symbol->vector * type_bits(symbol->type) / 8);
-        parser_expect(p, ']');
-    }
+    if (symbol->kind != SYMBOL_VARIABLE || !parser_accept(p, '['))
+        return operand;
+    uint64_t stride = symbol->vector * type_bits(symbol->type) / 8;
+    if (names_a_value(p))
+        operand = parse_indexed(p, operand, stride);
+    else
+        operand.bits = parse_integer(p) * stride;
+    parser_expect(p, ']');
     return operand;
 }
 
@@ -121,11 +159,6 @@ static struct operand parse_named(struct parser *p)
     else
         parser_fail(p, token.text, "label '%s' is not a value", symbol->name);
     return dot ? apply_suffix(p, operand, dot + 1, token.end) : operand;
-}
-
-static bool names_a_value(const struct parser *p)
-{
-    return p->token.kind == TOKEN_NAME && (*p->token.text != 'W' || !parser_at_name(p, "WARP_SZ"));
 }
 
 static struct operand parse_scalar(struct parser *p)
@@ -184,8 +217,8 @@ static struct operand parse_address(struct parser *p)
 {
     const char *at = p->token.text;
     struct operand address = parse_scalar(p);
-    bool is_register =
-        address.kind == OPERAND_REGISTER && !address.selector_size && !address.negated;
+    bool is_register = address.kind == OPERAND_REGISTER && !address.selector_size &&
+                       !address.negated && !address.is_address;
     if (!is_register && address.kind != OPERAND_SYMBOL && address.kind != OPERAND_CONSTANT)
         parser_fail(p, at, "expected an address");
     if (is_register && parser_accept(p, '+'))
@@ -194,6 +227,7 @@ static struct operand parse_address(struct parser *p)
         address = parse_image_address(p, address);
     address.is_address = true;
     parser_expect(p, ']');
+    parser_accept_word(p, W_unified);
     return address;
 }
 

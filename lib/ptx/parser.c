@@ -113,6 +113,25 @@ struct name *parser_identifier(struct parser *p)
     return names_intern(p->names, parser_take(p).text, length);
 }
 
+struct name *parser_numbered_name(struct parser *p, const struct name *prefix, uint64_t number)
+{
+    p->scratch.size = 0;
+    buffer_printf(&p->scratch, "%s%u", prefix->text, (unsigned)number);
+    return names_intern(p->names, (char *)p->scratch.data, p->scratch.size);
+}
+
+uint64_t parser_range(struct parser *p)
+{
+    if (!parser_accept(p, '<'))
+        return 0;
+    const char *at = p->token.text;
+    uint64_t count = parse_literal(p);
+    if (!count || count > MAX_NUMBERED_NAMES)
+        parser_fail(p, at, "expected from 1 to the limit of %d names", MAX_NUMBERED_NAMES);
+    parser_expect(p, '>');
+    return count;
+}
+
 struct symbol *parser_new_symbol(struct parser *p, enum symbol_kind kind, const struct name *name,
                                  const char *at)
 {

@@ -13,6 +13,7 @@ enum {
     MAX_KERNEL_PARAM_BYTES = 32764,
     MAX_INITIALISED_BYTES = 1 << 28,
     MAX_ALIGNMENT = 1 << 20,
+    MAX_NUMBERED_NAMES = 1 << 12,
 };
 #define MAX_VARIABLE_BYTES (1ULL << 36)
 
@@ -35,6 +36,7 @@ struct parser {
     VEC(struct insn) insns;
     VEC(uint8_t) register_types;
     size_t registers_declared;
+    uint32_t variadic_register; /* or 0 */
     VEC(struct label_use {
         struct operand *operand;
         struct name *name;
@@ -59,6 +61,10 @@ bool parser_at_name(const struct parser *p, const char *text);
 struct name *parser_identifier(struct parser *p);
 /* Makes the name mean the symbol in the current scope. */
 void parser_declare(struct parser *p, struct binding *binding, struct symbol *symbol);
+/* One of the names that `prefix<N>` stands for. */
+struct name *parser_numbered_name(struct parser *p, const struct name *prefix, uint64_t number);
+/* The N of a following `<N>`, or 0. */
+uint64_t parser_range(struct parser *p);
 struct symbol *parser_new_symbol(struct parser *p, enum symbol_kind kind, const struct name *name,
                                  const char *at);
 /* .pragma, .file, .loc and .section do not change code. Returns whether one was next. */
@@ -92,7 +98,13 @@ uint64_t parse_literal(struct parser *p);
 /* Gives the constant's bits as `type`, or returns false if PTX does not allow that. */
 bool constant_convert(struct constant constant, enum word type, uint64_t *bits);
 
+/* module.c */
+/* What follows `.target`. */
+void parse_target(struct parser *p);
+
 /* variable.c */
+/* What follows `.attribute`. Returns whether it is .managed. */
+bool parse_attribute(struct parser *p);
 /* A declaration from its state space to its semicolon. */
 void parse_variables(struct parser *p, enum linkage linkage);
 struct symbol *parse_parameter(struct parser *p);
@@ -113,6 +125,8 @@ bool parse_body(struct ptx_module *module, struct ptx_function *function, struct
 /* operand.c */
 struct operand parse_operand(struct parser *p);
 struct operand register_operand(struct parser *p, struct symbol *symbol, uint32_t number);
+/* A new register that holds the address of a variable. */
+struct operand address_in_register(struct parser *p, struct operand variable, const char *at);
 struct symbol *parse_symbol(struct parser *p, enum symbol_kind kind, const char *what);
 void parse_label_use(struct parser *p, struct operand *operand);
 /* Moves the operands pushed since `first` into a list. */
@@ -121,6 +135,9 @@ struct operand finish_list(struct parser *p, size_t first);
 /* instruction.c, call.c */
 void parse_instruction(struct parser *p);
 const struct opcode *parser_opcode(struct parser *p, struct name *mnemonic, const char *at);
+/* Adds an instruction that the text only implies, before the one being read. */
+void parser_imply(struct parser *p, const char *mnemonic, const struct operand *operands,
+                  const char *at);
 void parse_call(struct parser *p, struct insn *insn);
 
 /* check.c */

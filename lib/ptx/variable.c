@@ -12,13 +12,21 @@ static uint32_t parse_alignment(struct parser *p)
     return alignment;
 }
 
-static void parse_attribute(struct parser *p, struct symbol *shape)
+bool parse_attribute(struct parser *p)
 {
     parser_expect(p, '(');
-    if (!parser_accept_word(p, W_managed))
-        parser_expected(p, "'.managed'");
-    shape->managed = true;
+    bool managed = parser_accept_word(p, W_managed);
+    if (!managed) { /* an identity across GPUs, which matters only to NVIDIA's loader */
+        if (!parser_accept_word(p, W_unified))
+            parser_expected(p, "'.managed' or '.unified'");
+        parser_expect(p, '(');
+        parse_literal(p);
+        parser_expect(p, ',');
+        parse_literal(p);
+        parser_expect(p, ')');
+    }
     parser_expect(p, ')');
+    return managed;
 }
 
 static void parse_type(struct parser *p, struct symbol *shape)
@@ -50,7 +58,7 @@ static struct symbol parse_shape(struct parser *p)
         if (parser_accept_word(p, W_align))
             shape.alignment = parse_alignment(p);
         else if (parser_accept_word(p, W_attribute))
-            parse_attribute(p, &shape);
+            shape.managed |= parse_attribute(p);
         else
             break;
     }
@@ -119,7 +127,15 @@ struct symbol *parse_parameter(struct parser *p)
         parser_fail(p, at, "'%s' is larger than the limit of %d bytes", parameter->name,
                     MAX_KERNEL_PARAM_BYTES);
     if (!parameter->size && parameter->type != W_pred)
-        parser_fail(p, at, "parameter '%s' has no size", parameter->name);
+        *parameter = (struct symbol){.kind = SYMBOL_REGISTER,
+                                     .name = parameter->name,
+                                     .at = at,
+                                     .definition = parameter,
+                                     .space = W_reg,
+                                     .type = W_b64,
+                                     .vector = 1,
+                                     .size = 8,
+                                     .is_variadic = true};
     return parameter;
 }
 
@@ -161,8 +177,9 @@ static struct symbol *declare_global(struct parser *p, struct name *name, struct
 static void declare_variable(struct parser *p, struct name *name, struct symbol *variable)
 {
     bool in_data_block = symbol_is_data(variable);
-    if (!p->function && variable->space == W_param)
-        parser_fail(p, variable->at, "a .param variable must be declared inside a function");
+    if (!p->function && (variable->space == W_param || variable->space == W_local))
+        parser_fail(p, variable->at, "a .%s variable must be declared inside a function",
+                    word_infos[variable->space].spelling);
     uint64_t dimensions[MAX_DIMENSIONS + 1];
     unsigned rank = parse_dimensions(p, variable, dimensions);
     bool initialised = p->token.kind == '=';
@@ -194,11 +211,15 @@ void parse_variables(struct parser *p, enum linkage linkage)
     do {
         const char *at = p->token.text;
         struct name *name = parser_identifier(p);
-        struct symbol *symbol = instantiate(p, &shape, name, at);
-        if (symbol->kind == SYMBOL_REGISTER)
-            declare_registers(p, name, symbol);
-        else
-            declare_variable(p, name, symbol);
+        uint64_t count = shape.kind == SYMBOL_REGISTER ? 0 : parser_range(p);
+        for (uint64_t i = 0; i < count; i++) {
+            struct name *numbered = parser_numbered_name(p, name, i);
+            declare_variable(p, numbered, instantiate(p, &shape, numbered, at));
+        }
+        if (shape.kind == SYMBOL_REGISTER)
+            declare_registers(p, name, instantiate(p, &shape, name, at));
+        else if (!count)
+            declare_variable(p, name, instantiate(p, &shape, name, at));
     } while (parser_accept(p, ','));
     parser_expect(p, ';');
 }

@@ -74,6 +74,10 @@ def statement(variant: Variant, source: Random | None = None, wider: bool = Fals
             text = f"{'!' * bool(source and '!' in slot.marks)}${len(inputs)}"
             inputs.append(kind)
         operands += f"{'|' if '|' in slot.marks else ',' if operands else ' '}{text}"
+    if variant.types in (["u8", "bf16"], ["s8", "bf16"]):  # these take no wider register
+        before, operands, after = ".reg .b8 byte;", " byte,$0", "cvt.u16.u8 #0, byte;"
+    if variant.types in (["bf16", "u8"], ["bf16", "s8"]):
+        before, operands = ".reg .b8 byte; cvt.u8.u16 byte, $0;", " #0,byte"
     if re.fullmatch(r"(mul|mad|fma|div)(\.r.)?\.ftz(\.sat)?\.f32", variant.mnemonic):
         after = LEAST_NORMAL
     name = variant.mnemonic + (operands if source else " wide" if wider else "")
