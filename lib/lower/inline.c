@@ -4,14 +4,15 @@
 
 enum {
     SMALL_FUNCTION = 40, /* statements; about what a call costs */
-    MAX_STATEMENTS = 1 << 24,
+    MAX_STATEMENTS = 1 << 22,
+    MAX_CALL_DEPTH = 4096,
 };
 
 struct callee {
     const struct ptx_function *function;
     enum { UNSEEN, OPEN, CLOSED } state;
     unsigned sites;
-    uint64_t size;
+    uint64_t size, flat_size; /* estimated before inlining is decided, and counted after */
     bool keeps_frame, synchronises, exits;
 };
 
@@ -20,6 +21,7 @@ struct inliner {
     struct arena *arena;
     struct callee *callees;
     struct map callee_of;
+    bool is_too_deep;
     struct opcode differs, jump, trap;
     VEC(struct insn) insns;
     VEC(uint8_t) register_types;
@@ -64,8 +66,11 @@ static bool may_wait(const struct opcode *opcode)
            (opcode->op == OP_LD && opcode_find(opcode, W_volatile, W_mmio));
 }
 
-static void survey(struct inliner *in, struct callee *caller)
+static void survey(struct inliner *in, struct callee *caller, unsigned depth)
 {
+    in->is_too_deep |= depth > MAX_CALL_DEPTH;
+    if (in->is_too_deep)
+        return;
     const struct body *body = &caller->function->body;
     caller->state = OPEN;
     caller->size = body->insn_count;
@@ -82,13 +87,37 @@ static void survey(struct inliner *in, struct callee *caller)
             callee->sites++;
             callee->keeps_frame |= callee->state == OPEN; /* recursion */
             if (callee->state == UNSEEN)
-                survey(in, callee);
+                survey(in, callee, depth + 1);
             caller->synchronises |= callee->synchronises;
             if (!callee->keeps_frame && caller->size < MAX_STATEMENTS)
                 caller->size += callee->size;
         }
     }
     caller->state = CLOSED;
+}
+
+/* Counts no further than the limit. */
+static uint64_t flat_size(struct inliner *in, struct callee *caller)
+{
+    if (caller->flat_size)
+        return caller->flat_size;
+    uint64_t size = caller->function->body.insn_count;
+    each_body_insn (insn, &caller->function->body)
+        for (const struct ptx_function *target = NULL;
+             insn->opcode->op == OP_CALL && (target = next_target(in, insn, target));)
+            if (is_inlined(callee_of(in, target)))
+                size += flat_size(in, callee_of(in, target));
+    return caller->flat_size = size < MAX_STATEMENTS ? size : MAX_STATEMENTS;
+}
+
+static const char *limit_exceeded(struct inliner *in)
+{
+    if (in->is_too_deep)
+        return "its calls nest deeper than the limit of 4096";
+    for (size_t i = 0; i < in->unit->function_count; i++)
+        if (flat_size(in, &in->callees[i]) == MAX_STATEMENTS)
+            return "it is over the limit of 4 million statements once its calls are inlined";
+    return NULL;
 }
 
 static struct operand relocate(struct inliner *in, struct instance *instance,
@@ -256,7 +285,7 @@ static struct body flatten(struct inliner *in, const struct body *body)
     };
 }
 
-bool program_build(struct program *program, const struct unit *unit, struct arena *arena)
+const char *program_build(struct program *program, const struct unit *unit, struct arena *arena)
 {
     struct inliner *in = arena_new(arena, struct inliner, 1); /* its opcodes outlive this call */
     *in = (struct inliner){.unit = unit,
@@ -266,16 +295,17 @@ bool program_build(struct program *program, const struct unit *unit, struct aren
         in->callees[i].function = unit->functions[i];
         *map_at(&in->callee_of, unit->functions[i]) = i + 1;
     }
-    survey(in, in->callees);
+    survey(in, in->callees, 0);
+    const char *refusal = limit_exceeded(in);
     opcode_decode("setp.ne.u64", &in->differs, NULL);
     opcode_decode("bra", &in->jump, NULL);
     opcode_decode("trap", &in->trap, NULL);
 
-    bool fits = true, callees_exit = false;
+    bool callees_exit = false;
     for (size_t i = 1; i < unit->function_count; i++)
         callees_exit |= in->callees[i].exits;
     program->routines = arena_new(arena, struct routine, unit->function_count);
-    for (size_t i = 0; i < unit->function_count && fits; i++) {
+    for (size_t i = 0; i < unit->function_count && !refusal; i++) {
         if (i && is_inlined(&in->callees[i]))
             continue;
         const struct ptx_function *function = unit->functions[i];
@@ -285,10 +315,9 @@ bool program_build(struct program *program, const struct unit *unit, struct aren
             .may_exit = i && callees_exit,
             .body = has_calls(&function->body) ? flatten(in, &function->body) : function->body};
         *map_at(&program->routine_of, function) = (uintptr_t)routine;
-        fits = routine->body.insn_count < MAX_STATEMENTS;
     }
     free(in->callee_of.entries);
     free(in->insns.items);
     free(in->register_types.items);
-    return fits;
+    return refusal;
 }

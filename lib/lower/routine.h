@@ -49,8 +49,8 @@ struct program {
          item < (routine)->body.insns + (routine)->flow.blocks[b].end; item++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* inline.c: returns false if the result would be too large. */
-bool program_build(struct program *program, const struct unit *unit, struct arena *arena);
+/* inline.c: returns why the unit is too large, or NULL. */
+const char *program_build(struct program *program, const struct unit *unit, struct arena *arena);
 
 /* constants.c */
 void propagate_constants(struct routine *routine, struct arena *arena);

@@ -138,9 +138,9 @@ static uint64_t take_shared(struct survey *survey, uint64_t size, uint64_t align
 
 static bool plan(struct lowering *l)
 {
-    if (!program_build(&l->program, l->unit, &l->arena)) {
-        ptx_unit_error(l->unit, l->diag,
-                       "it is over the limit of 16 million statements once its calls are inlined");
+    const char *refusal = program_build(&l->program, l->unit, &l->arena);
+    if (refusal) {
+        ptx_unit_error(l->unit, l->diag, refusal);
         return false;
     }
     struct survey survey = {0};

@@ -139,7 +139,7 @@ static void declare_formals(struct parser *p, struct ptx_function *function)
                        formal);
         function->formals[i] = (struct operand){.kind = OPERAND_SYMBOL, .symbol = formal};
         if (formal->kind == SYMBOL_REGISTER) {
-            formal->registers = arena_new(p->arena, uint32_t, 1);
+            formal->registers = arena_new(&p->numbering, uint32_t, 1);
             function->formals[i] = register_operand(p, formal, 0);
             if (formal->is_variadic)
                 p->variadic_register = function->formals[i].index;

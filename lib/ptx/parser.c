@@ -42,6 +42,7 @@ void parser_finish(struct parser *p)
     while (p->names->depth)
         names_leave(p->names);
     buffer_free(&p->scratch);
+    arena_free(&p->numbering);
     free(p->operands.items);
     free(p->signature.items);
     free(p->insns.items);

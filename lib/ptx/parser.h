@@ -12,6 +12,7 @@ enum {
     MAX_REGISTERS = 1 << 22,
     MAX_KERNEL_PARAM_BYTES = 32764,
     MAX_INITIALISED_BYTES = 1 << 28,
+    MAX_LOCAL_BYTES = 512 << 10,
     MAX_ALIGNMENT = 1 << 20,
     MAX_NUMBERED_NAMES = 1 << 12,
 };
@@ -33,6 +34,7 @@ struct parser {
 
     /* Within a body: */
     struct ptx_function *function;
+    struct arena numbering; /* of the registers, which is not needed afterwards */
     VEC(struct insn) insns;
     VEC(uint8_t) register_types;
     size_t registers_declared;

@@ -151,7 +151,7 @@ static void declare_registers(struct parser *p, struct name *name, struct symbol
         parser_fail(p, symbol->at, "more registers than the limit of %d in a function",
                     MAX_REGISTERS);
     symbol->index = count;
-    symbol->registers = arena_new(p->arena, uint32_t, count);
+    symbol->registers = arena_new(&p->numbering, uint32_t, count);
     parser_declare(p, is_range ? &name->range : &name->plain, symbol);
 }
 
@@ -201,6 +201,9 @@ static void declare_variable(struct parser *p, struct name *name, struct symbol 
         parse_initialiser(p, variable, dimensions, rank);
     }
     variable->size = array_size(p, variable, dimensions, rank);
+    if (!in_data_block && variable->space != W_shared && variable->size > MAX_LOCAL_BYTES)
+        parser_fail(p, variable->at, "'%s' is larger than the limit of %d KiB for a thread",
+                    variable->name, MAX_LOCAL_BYTES >> 10);
 }
 
 void parse_variables(struct parser *p, enum linkage linkage)
