@@ -26,18 +26,21 @@ INLINE bool warp_has_met(const PRIVATE struct wait *wait)
     return wait->kind >= WAIT_WARP && !missing;
 }
 
-INLINE bool or_last_to_go(bool ready, uint32_t kind)
-{
-    return ready | (!wave_ballot(ready) & (kind == WAIT_OTHERS));
-}
-
 ALWAYS_INLINE bool wait_is_over(const PRIVATE struct wait *wait)
 {
     bool all_at_barrier = !wave_ballot(wait->kind != WAIT_BARRIER);
     if (all_at_barrier)
         block_barrier();
-    return or_last_to_go(warp_has_met(wait) | all_at_barrier | (wait->kind == WAIT_NOTHING),
-                         wait->kind);
+    return warp_has_met(wait) | all_at_barrier | (wait->kind == WAIT_NOTHING);
+}
+
+/* Calls go when no other lane can, the earliest first, since its lanes may come to the later. */
+ALWAYS_INLINE bool wait_or_call(const PRIVATE struct wait *wait, bool ready)
+{
+    uint32_t site = wait->kind == WAIT_OTHERS ? wait->subject : UINT32_MAX;
+    if (wave_ballot(ready))
+        return ready;
+    return (site == __builtin_amdgcn_wave_reduce_min_u32(site, 0)) & (site != UINT32_MAX);
 }
 
 ALWAYS_INLINE void wait_start(SHARED struct barriers *barriers, uint32_t threads)
@@ -97,8 +100,7 @@ ALWAYS_INLINE bool wait_is_over_in_software(PRIVATE struct wait *wait,
         wait->kind = WAIT_RELEASE;
         wait->generation = generation;
     }
-    return or_last_to_go(
-        met | released | (arrives && kind == WAIT_ARRIVAL) | (kind == WAIT_NOTHING), kind);
+    return met | released | (arrives && kind == WAIT_ARRIVAL) | (kind == WAIT_NOTHING);
 }
 
 /* bar.red where the hardware's barrier serves. The first one lets the last reduction finish. */

@@ -16,7 +16,7 @@ enum wait_kind {
 /* What one lane waits for. */
 struct wait {
     uint32_t kind;
-    uint32_t subject; /* a member mask, or a barrier's number */
+    uint32_t subject; /* a member mask, a barrier's number, or a call's place */
     uint32_t threads; /* that the barrier expects; 0 for all that have not exited */
     uint32_t votes;   /* the lane's own, then the barrier's total */
     uint32_t generation;

@@ -17,6 +17,7 @@ struct scheduler {
     LLVMBasicBlockRef head, latch;
     value wait; /* a struct wait */
     value resume, exits;
+    bool has_calls;
     VEC(LLVMBasicBlockRef) resumptions;
     VEC(struct meeting) meetings;
 };
@@ -128,10 +129,14 @@ void scheduler_yield(struct lowering *l, const struct insn *insn, const value *i
         yield_at_warp_operation(l, insn, in);
         return;
     }
-    SET(subject, ir_i32(l, UINT32_MAX));
-    wait_for(l, opcode_is(insn->opcode, ALIGNED) ? WAIT_WARP
-                : insn->opcode->op == OP_CALL    ? WAIT_OTHERS
-                                                 : WAIT_NOTHING);
+    if (insn->opcode->op == OP_CALL) {
+        l->scheduler->has_calls = true;
+        SET(subject, ir_i32(l, l->scheduler->resumptions.count));
+        wait_for(l, WAIT_OTHERS);
+    } else {
+        SET(subject, ir_i32(l, UINT32_MAX));
+        wait_for(l, opcode_is(insn->opcode, ALIGNED) ? WAIT_WARP : WAIT_NOTHING);
+    }
     value again[MAX_OPERANDS] = {0}; /* what was read before the wait does not dominate */
     for (unsigned i = 0; i < insn->count; i++)
         again[i] = in[i] ? read_operand(l, &insn->operands[i]) : NULL;
@@ -165,6 +170,8 @@ void scheduler_finish(struct lowering *l)
     value ready = l->software_barriers ? call_helper(l, "wait_is_over_in_software", s->wait,
                                                      shared_pointer(l, l->shared.barriers))
                                        : call_helper(l, "wait_is_over", s->wait);
+    if (s->has_calls)
+        ready = call_helper(l, "wait_or_call", s->wait, ready);
     for (size_t n = 0; n < s->meetings.count; n++) {
         LLVMBasicBlockRef after =
             begin_if(l, ir_and(l, ready, ir_eqi(l, GET(kind), WAIT_WARP + 1 + n)));

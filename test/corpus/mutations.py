@@ -121,7 +121,9 @@ def main() -> int:
         texts = [mutant(modules, seed) for seed in numbers]
         keys = [hashlib.sha256(text.encode()).digest() for text in texts]
         results = pool.map(check, numbers, texts, [cache.get(key) for key in keys])
-        for seed, text, key, (theirs, verdict, why) in zip(numbers, texts, keys, results, strict=True):
+        for seed, text, key, (theirs, verdict, why) in zip(
+            numbers, texts, keys, results, strict=True
+        ):
             cache[key] = theirs
             totals[verdict] += 1
             if not verdict.startswith("both"):
@@ -130,7 +132,9 @@ def main() -> int:
                     (options.keep / f"{seed}.ptx").write_text(text)
     agreed = totals["both accept"] + totals["both reject"]
     share = agreed / (options.count - totals["unsupported"])
-    print(f"{share:.2%} agree;", ", ".join(f"{count} {name}" for name, count in totals.most_common()))
+    print(
+        f"{share:.2%} agree;", ", ".join(f"{count} {name}" for name, count in totals.most_common())
+    )
     return int(share < 0.99 or totals["crashed"] + totals["unlocated"] > 0)
 
 

@@ -72,7 +72,9 @@ def scalars(kind: str, position: int, arity: int) -> list[int]:
     ]
     for row in range(paired, ROWS):
         value = random_float(source, kind) if is_float else random_integer(source, width(kind))
-        values.append(cancelling(kind, row, value) if is_float and position == 2 > row % 6 else value)
+        values.append(
+            cancelling(kind, row, value) if is_float and position == 2 > row % 6 else value
+        )
     return values
 
 

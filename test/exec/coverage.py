@@ -20,9 +20,13 @@ def fits(form: forms.Form, words: list[str]) -> bool:
 
 def main() -> None:
     text = "".join(path.read_text() for path in Path(sys.argv[1]).glob("*.ptx"))
-    used = {re.sub(r"^bar\.(?!warp)", "barrier.", name) for name in re.findall(r"[a-z][\w.:]*", text)}
+    used = {
+        re.sub(r"^bar\.(?!warp)", "barrier.", name) for name in re.findall(r"[a-z][\w.:]*", text)
+    }
     for op, rows in forms.table().items():
-        modifiers = [name.split(".")[op.count(".") + 1 :] for name in used if f"{name}.".startswith(f"{op}.")]
+        modifiers = [
+            name.split(".")[op.count(".") + 1 :] for name in used if f"{name}.".startswith(f"{op}.")
+        ]
         for form in rows:
             if not any(fits(form, words) for words in modifiers):
                 print("unused:", op, *form.modifiers)

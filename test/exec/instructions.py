@@ -51,7 +51,9 @@ def main() -> None:
     print(textwrap.fill(", ".join(names), 100))
     print(REFUSED)
     features = {}
-    for part, feature in re.findall(r'\{"(.+)", "(.+)"\},', (forms.LIB / "ptx/opcode.c").read_text()):
+    for part, feature in re.findall(
+        r'\{"(.+)", "(.+)"\},', (forms.LIB / "ptx/opcode.c").read_text()
+    ):
         features.setdefault(feature, []).append(f"`{part}`")
     for feature, parts in features.items():
         print(f"| {feature.capitalize()} | {', '.join(parts)} |")

@@ -170,7 +170,9 @@ class Writer:
 
     def private_memory(self, _: Place) -> None:
         size = self.source.pick([1, 2, 4, 4, 8, 16])
-        space = self.source.pick(["local", "local", "shared", "global", ""] * self.is_kernel or [""])
+        space = self.source.pick(
+            ["local", "local", "shared", "global", ""] * self.is_kernel or [""]
+        )
         self.emit(f"and.b32 x, <%r|%r|{self.source.bits(5)}>, {PRIVATE_BYTES - size}")
         self.emit(f"cvt.u64.u32 at, x; add.u64 at, at, own{space and '_' + space}")
         kind, value = self.source.pick(ACCESSES.get(size, ["v4.u32 {%r0,%r1,%r2,%r3}"])).split()
@@ -298,7 +300,9 @@ class Writer:
         self.emit("mov.u64 at, slots; mad.wide.u32 at, thread, 4, at; st.shared.u32 [at], %r")
         self.emit(f"{sync}; rem.u32 x, %r, {self.threads}; mov.u64 at, slots")
         self.emit("mad.wide.u32 at, x, 4, at; ld.shared.u32 %r0, [at]; and.b32 x, x, 15")
-        self.emit("mad.wide.u32 at, x, 4, totals_shared; ld.shared.u32 x, [at]; add.u32 %r0, %r0, x")
+        self.emit(
+            "mad.wide.u32 at, x, 4, totals_shared; ld.shared.u32 x, [at]; add.u32 %r0, %r0, x"
+        )
         self.emit(f"<{'bar.sync 0|' * 2}bar.red.popc.u32 %r1, 0, %p|bar.red.or.pred %p, 0, %p>")
         self.observe("%r0")
 
@@ -325,7 +329,9 @@ class Writer:
             choices += [self.shuffle, self.shuffle, self.collective]
             choices += [self.warp_exchange] * self.is_kernel
         choices += [self.atomic] * self.is_kernel + [self.leave] * self.may_exit
-        return choices + [self.block_exchange] * 2 * place.whole_block + [self.jump] * len(place.jumps)
+        return (
+            choices + [self.block_exchange] * 2 * place.whole_block + [self.jump] * len(place.jumps)
+        )
 
     def block(self, place: Place, count: int) -> None:
         for _ in range(count):

@@ -99,7 +99,9 @@ def atomic(variant: Variant, space: str, address: str) -> Statement:
             mov.b128 {{#2, #3}}, q; ld.{space}.v2.b64 {{#0, #1}}, {cell};"""
         return Statement(name, text, ["u64"] * 3, ["u64"] * 4)
     elements = [f"[{space}_cell + {bits // 8 * i}]" for i in range(count)]
-    operands = "$1, $2" if "cas" in variant.words else listed([f"${1 + i % 2}" for i in range(count)])
+    operands = (
+        "$1, $2" if "cas" in variant.words else listed([f"${1 + i % 2}" for i in range(count)])
+    )
     old = f"{listed(numbered('#', count, count))}, " * (variant.op == "atom")
     lines = [f"st.{space}.b{bits} {at}, ${2 * (i // 2 % 2)};" for i, at in enumerate(elements)]
     lines += [f"{variant.mnemonic} {old}[{address}], {operands}{hint(variant)};"]
@@ -118,7 +120,9 @@ def chosen_variants(form: Form) -> list[Variant]:
     kinds = {}
     for variant in filter(is_valid, form.sample(1500)):
         operation = re.findall(r"\.(and|x?or|inc|dec|add|min|max|exch|cas)\b", variant.mnemonic)
-        kinds.setdefault((*operation, variant.vector, *variant.types, named_space(variant)), variant)
+        kinds.setdefault(
+            (*operation, variant.vector, *variant.types, named_space(variant)), variant
+        )
     is_main = form.op in ("atom", "red") or form is forms.table()[form.op][0]
     return list(kinds.values())[: None if is_main and "L2::cache_hint" not in form.modifiers else 6]
 

@@ -1,9 +1,9 @@
 """2,000 programs from programs.py."""
 
-from functools import partial
+from functools import cached_property
 
 import programs
-from driver import UNOPTIMISED, Case, Gpu
+from driver import UNOPTIMISED, Gpu
 from values import Output
 
 SAMPLE = 25  # unless groups are named, every 25th case runs
@@ -15,15 +15,27 @@ def describe(index: int) -> str:
     return f"sum {index % programs.SUMS} of thread {index // programs.SUMS}"
 
 
-def run(seed: int, threads: int, gpu: Gpu):
-    sums, totals = gpu.buffer(4 * programs.SUMS * BLOCKS * threads), gpu.buffer(64)
-    memory = gpu.buffer(programs.PRIVATE_BYTES * BLOCKS * threads)
-    gpu.launch("program", sums, totals, memory, grid=BLOCKS, block=threads)
-    yield Output(f"{seed:04}", "u32", gpu.read(sums) + gpu.read(totals), inputs=describe)
+class Program:
+    """Serves as a driver.Case, but writes its text only if it is chosen."""
+
+    def __init__(self, seed: int) -> None:
+        self.seed, self.name = seed, f"{seed:04}"
+
+    @cached_property
+    def written(self) -> tuple[str, int]:
+        return programs.program(self.seed)
+
+    @property
+    def sources(self) -> list[str]:
+        return [self.written[0] + UNOPTIMISED * (self.seed in MISCOMPILED_BY_NVIDIA) + "\n"]
+
+    def run(self, gpu: Gpu):
+        threads = self.written[1]
+        sums, totals = gpu.buffer(4 * programs.SUMS * BLOCKS * threads), gpu.buffer(64)
+        memory = gpu.buffer(programs.PRIVATE_BYTES * BLOCKS * threads)
+        gpu.launch("program", sums, totals, memory, grid=BLOCKS, block=threads)
+        yield Output(self.name, "u32", gpu.read(sums) + gpu.read(totals), inputs=describe)
 
 
 def cases():
-    for seed in range(2000):
-        text, threads = programs.program(seed)
-        text += UNOPTIMISED * (seed in MISCOMPILED_BY_NVIDIA) + "\n"
-        yield Case(f"{seed:04}", [text], partial(run, seed, threads))
+    return map(Program, range(2000))
