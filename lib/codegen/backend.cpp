@@ -19,8 +19,8 @@ struct filtered_passes : llvm::legacy::PassManager {
     void add(llvm::Pass *pass) override
     {
         const llvm::PassInfo *info = llvm::Pass::lookupPassInfo(pass->getPassID());
-        if (info && info->getPassArgument() == "fix-irreducible")
-            PassManager::add(repairs_create(*machine));
+        if (llvm::Pass *repair = info ? repair_before(info->getPassArgument(), *machine) : nullptr)
+            PassManager::add(repair);
         if (!info || wanted(info->getPassArgument().str().c_str()))
             PassManager::add(pass);
         else

@@ -1,6 +1,8 @@
 #include "codegen/repairs.hpp"
 
 #include <llvm/Analysis/CycleAnalysis.h>
+#include <llvm/CodeGen/MachineFunctionPass.h>
+#include <llvm/CodeGen/TargetInstrInfo.h>
 #include <llvm/CodeGen/TargetLowering.h>
 #include <llvm/CodeGen/TargetSubtargetInfo.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -30,11 +32,11 @@ bool is_irreducible(const llvm::Cycle *cycle)
     return !cycle->isReducible() || llvm::any_of(cycle->children(), is_irreducible);
 }
 
-struct repairs : llvm::FunctionPass {
+struct flow_repair : llvm::FunctionPass {
     static inline char ID;
     const llvm::TargetMachine &machine;
 
-    explicit repairs(const llvm::TargetMachine &machine) : FunctionPass(ID), machine(machine)
+    explicit flow_repair(const llvm::TargetMachine &machine) : FunctionPass(ID), machine(machine)
     {
     }
 
@@ -52,9 +54,42 @@ struct repairs : llvm::FunctionPass {
         return llvm::any_of(cycles, is_irreducible) && llvm::SplitAllCriticalEdges(function);
     }
 };
+
+/* The target's opcodes are in no installed header. */
+unsigned opcode_named(const llvm::MCInstrInfo &instructions, llvm::StringRef name)
+{
+    unsigned opcode = 0;
+    while (instructions.getName(opcode) != name)
+        opcode++;
+    return opcode;
+}
+
+/* Folding a copy can put all 64 bits of a constant into s_mov_b64, which encodes only 32. The
+ * pseudo-instruction is split as needed. */
+struct constant_repair : llvm::MachineFunctionPass {
+    static inline char ID;
+    unsigned move, pseudo;
+
+    explicit constant_repair(const llvm::MCInstrInfo &instructions)
+        : MachineFunctionPass(ID), move(opcode_named(instructions, "S_MOV_B64")),
+          pseudo(opcode_named(instructions, "S_MOV_B64_IMM_PSEUDO"))
+    {
+    }
+
+    bool runOnMachineFunction(llvm::MachineFunction &function) override
+    {
+        for (llvm::MachineBasicBlock &block : function)
+            for (llvm::MachineInstr &instruction : block)
+                if (instruction.getOpcode() == move && instruction.getOperand(1).isImm())
+                    instruction.setDesc(function.getSubtarget().getInstrInfo()->get(pseudo));
+        return true;
+    }
+};
 } // namespace
 
-llvm::Pass *repairs_create(const llvm::TargetMachine &machine)
+llvm::Pass *repair_before(llvm::StringRef pass, const llvm::TargetMachine &machine)
 {
-    return new repairs(machine);
+    if (pass == "fix-irreducible")
+        return new flow_repair(machine);
+    return pass == "postrapseudos" ? new constant_repair(*machine.getMCInstrInfo()) : nullptr;
 }

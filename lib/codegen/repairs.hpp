@@ -1,8 +1,8 @@
-/* Keeps LLVM 22's back end from two miscompilations that no option turns off. */
+/* Keeps LLVM 22's back end from miscompilations that no option turns off. */
 #pragma once
 
 #include <llvm/Pass.h>
 #include <llvm/Target/TargetMachine.h>
 
-/* The pass must run just before "fix-irreducible". */
-llvm::Pass *repairs_create(const llvm::TargetMachine &machine);
+/* The pass that must run just before the named one, or NULL. */
+llvm::Pass *repair_before(llvm::StringRef pass, const llvm::TargetMachine &machine);

@@ -4,8 +4,9 @@
 
 struct search {
     const struct routine *routine;
-    bool across_warps; /* values that differ between the warps of a wavefront count too */
-    const bool *polls; /* by instruction */
+    bool across_warps;    /* values that differ between the warps of a wavefront count too */
+    const bool *polls;    /* by instruction */
+    bool meets_in_memory; /* it has bar.warp.sync */
     uint8_t *hazards;
     bool found;
 };
@@ -219,8 +220,11 @@ static bool *find_polls(const struct routine *routine, struct arena *arena)
 static enum influence classify_polling(const struct insn *insn, void *context)
 {
     const struct search *search = context;
-    return search->polls[insn - search->routine->body.insns] ? INFLUENCE_SOURCE
-                                                             : INFLUENCE_INHERITED;
+    /* Through shared memory, a lane that polls can pass on what it saw. */
+    bool may_be_told =
+        search->meets_in_memory && insn->opcode->op == OP_LD && insn->opcode->space == W_shared;
+    return search->polls[insn - search->routine->body.insns] || may_be_told ? INFLUENCE_SOURCE
+                                                                            : INFLUENCE_INHERITED;
 }
 
 static bool spread(struct map *derived, const struct insn *insn)
@@ -288,6 +292,8 @@ uint8_t *waits_find(const struct routine *routine, unsigned wave_size, bool soft
         trace_divergence(&search, is_barrier, mark_parted_barriers, HAZARD_BARRIER);
 
     search.polls = find_polls(routine, arena);
+    each_body_insn (insn, &routine->body)
+        search.meets_in_memory |= insn->opcode->op == OP_BAR_WARP;
     if (search.polls)
         influence_trace(routine, &(struct influence_query){classify_polling, NULL,
                                                            mark_spinning_polls, &search});

@@ -30,8 +30,8 @@ module for a later `.target` compiles if it has none.
 
 ALSO_REFUSED = """
 So do device-side launch, cluster directives and registers, `.texref`, `.samplerref` and `.surfref`
-variables, vector registers as parameters, and 32-bit addressing. Cubemap, mipmapped and multisampled
-textures are refused too."""
+variables, vector registers as parameters, and 32-bit addressing. Cubemap, mipmapped and
+multisampled textures are refused too."""
 
 
 def spell(group: str) -> str:

@@ -141,9 +141,9 @@ def cases(statements: Iterable[Statement], suffix: str = "", prologue: str = "")
     """Each case is named after the first word of its statements' names."""
     unique = {statement.name: statement for statement in statements}.values()
     for op, group in itertools.groupby(unique, lambda s: re.match(r"\w+", s.name)[0]):
-        for number in itertools.count(1):
-            if not (part := list(itertools.islice(group, PER_KERNEL))):
-                break
+        members = list(group)
+        for number, start in enumerate(range(0, len(members), PER_KERNEL), 1):
+            part = members[start : start + PER_KERNEL]
             used = sorted({column for statement in part for column in statement.columns()})
             text = kernel(part, used, prologue)
             yield Case(f"{op}.{number}{suffix}", [text], partial(run, part, used))
