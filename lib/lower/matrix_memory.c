@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { ROW_BYTES = 16, MAX_LOAD_DISTANCE = 256 };
+enum { ROW_BYTES = 16, MAX_LOAD_DISTANCE = 512 };
 
 /* The manual leaves wmma's fragments unspecified. These are an H100's. */
 struct tile_place wmma_place(const struct opcode *opcode, enum matrix_role role, unsigned tile)
@@ -276,6 +276,17 @@ value lower_matrix_store(struct lowering *l, const struct insn *insn, const valu
     return NULL;
 }
 
+static bool is_pure(value call)
+{
+    value callee = LLVMGetCalledValue(call);
+    LLVMAttributeRef memory =
+        LLVMIsAFunction(callee)
+            ? LLVMGetEnumAttributeAtIndex(callee, LLVMAttributeFunctionIndex,
+                                          LLVMGetEnumAttributeKindForName("memory", 6))
+            : NULL;
+    return memory && !LLVMGetEnumAttributeValue(memory);
+}
+
 /* Whether the second load follows the first closely, with no change to memory between. */
 static bool sees_same_memory(struct lowering *l, value first, value second)
 {
@@ -284,7 +295,7 @@ static bool sees_same_memory(struct lowering *l, value first, value second)
             return true;
         LLVMOpcode opcode = LLVMGetInstructionOpcode(first);
         if (opcode == LLVMStore || (opcode >= LLVMFence && opcode <= LLVMAtomicRMW) ||
-            (opcode == LLVMCall && !placeholder_at(l, first)))
+            (opcode == LLVMCall && !placeholder_at(l, first) && !is_pure(first)))
             break;
         first = LLVMGetNextInstruction(first);
     }

@@ -85,20 +85,24 @@ static bool load_input_rows(struct lowering *l, enum matrix_role role, const val
     return true;
 }
 
+/* A lane can read from any other, but all must read the same register. So each bit of the tile's
+ * number that the reading lane picks first changes places with a bit of the word's. */
 static void shuffle_input_rows(struct lowering *l, enum matrix_role role, const value *tiles,
                                value *words)
 {
-    /* After this, lane 4g + t holds row g of tile t. */
-    value row[] = {tiles[0], tiles[1], tiles[2], tiles[3]};
-    lanes_exchange(l, row, 4, 0, 0);
-    lanes_exchange(l, row, 4, 1, 1);
     struct input_layout layout = layouts[unit_of(l)][role - MATRIX_A];
-    struct lane_map from = layout.slot;
+    value held[] = {tiles[0], tiles[1], tiles[2], tiles[3]};
+    int exchanged = (tiles[0] != tiles[1] || tiles[2] != tiles[3]) |
+                    (rows_held(l, role) == 1 && (tiles[0] != tiles[2] || tiles[1] != tiles[3])) << 1;
+    for (unsigned bit = 0; bit < 2; bit++)
+        if (exchanged >> bit & 1)
+            lanes_exchange(l, held, 4, bit, bit);
+    struct lane_map from;
     for (unsigned bit = 0; bit < LANE_BITS; bit++)
-        from.weights[bit] += 4 * layout.row.weights[bit];
-    for (unsigned i = 0; i < 4 * rows_held(l, role); i++) {
-        from.base = (int)i / 4 * 2;
-        words[i] = lane_read(l, row[i % 4], from);
+        from.weights[bit] = 4 * layout.row.weights[bit] + (layout.slot.weights[bit] & exchanged);
+    for (int i = 0; i < 4 * (int)rows_held(l, role); i++) {
+        from.base = i % 4 & ~exchanged;
+        words[i] = lane_read(l, held[(i % 4 & exchanged) | i / 4 * 2], from);
     }
 }
 
