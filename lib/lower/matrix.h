@@ -129,7 +129,9 @@ LLVMTypeRef native_type(struct lowering *l, enum matrix_role role, enum word sum
 /* Straight from memory, if the tiles came from there. */
 value native_input(struct lowering *l, enum matrix_role role, const value *tiles, value reader);
 value native_sums(struct lowering *l, enum word type, const value *words);
-void native_to_sums(struct lowering *l, enum word type, value native, value *words);
+/* `is_repeated` says that the last eight columns are the first again. */
+void native_to_sums(struct lowering *l, enum word type, value native, bool is_repeated,
+                    value *words);
 /* a and b have an input for each two tiles along k. */
 value native_product(struct lowering *l, const struct product_kind *kind, const value *a,
                      const value *b, value c);

@@ -11,6 +11,8 @@
  * MFMA runs as sixteen blocks of 4 by 4, the one shape that keeps a wavefront's warps apart. */
 #include "lower/matrix.h"
 
+#include <string.h>
+
 enum matrix_unit { UNIT_NONE, WMMA_GFX11, WMMA_GFX12, MFMA };
 
 /* What each bit of the lane's index picks: a row of the tile, or one of the four tiles. */
@@ -93,7 +95,8 @@ static void shuffle_input_rows(struct lowering *l, enum matrix_role role, const 
     struct input_layout layout = layouts[unit_of(l)][role - MATRIX_A];
     value held[] = {tiles[0], tiles[1], tiles[2], tiles[3]};
     int exchanged = (tiles[0] != tiles[1] || tiles[2] != tiles[3]) |
-                    (rows_held(l, role) == 1 && (tiles[0] != tiles[2] || tiles[1] != tiles[3])) << 1;
+                    (rows_held(l, role) == 1 && (tiles[0] != tiles[2] || tiles[1] != tiles[3]))
+                        << 1;
     for (unsigned bit = 0; bit < 2; bit++)
         if (exchanged >> bit & 1)
             lanes_exchange(l, held, 4, bit, bit);
@@ -117,6 +120,14 @@ value native_input(struct lowering *l, enum matrix_role role, const value *tiles
 }
 
 /* Halves are in pairs, so the lowest bit of their index lies within the word. */
+static void exchange_lowest_bit(struct lowering *l, enum word type, value *words, unsigned count)
+{
+    if (type == W_f16)
+        lanes_exchange_halves(l, words, count, 2);
+    else
+        lanes_exchange(l, words, count, 2, 0);
+}
+
 static void exchange_sums(struct lowering *l, enum word type, value *words)
 {
     unsigned count = type == W_f16 ? 4 : 8;
@@ -125,10 +136,7 @@ static void exchange_sums(struct lowering *l, enum word type, value *words)
         are_alike &= words[i] == words[0];
     if (are_alike)
         return;
-    if (type == W_f16)
-        lanes_exchange_halves(l, words, count, 2);
-    else
-        lanes_exchange(l, words, count, 2, 0);
+    exchange_lowest_bit(l, type, words, count);
     lanes_exchange(l, words, count, 3, type == W_f16 ? 1 : 2);
 }
 
@@ -145,7 +153,8 @@ value native_sums(struct lowering *l, enum word type, const value *words)
                  native_type(l, MATRIX_C, type));
 }
 
-void native_to_sums(struct lowering *l, enum word type, value native, value *words)
+void native_to_sums(struct lowering *l, enum word type, value native, bool is_repeated,
+                    value *words)
 {
     enum { LOW_HALVES = 0x05040100 };
     unsigned count = type == W_f16 ? 4 : 8, stride = sum_stride(l, type);
@@ -156,7 +165,15 @@ void native_to_sums(struct lowering *l, enum word type, value native, value *wor
             words[i] = ir_call(l, "llvm.amdgcn.perm", NULL, ir_element(l, native, 2 * i + 1),
                                words[i], ir_i32(l, LOW_HALVES));
     }
-    exchange_sums(l, type, words);
+    if (!is_repeated) {
+        exchange_sums(l, type, words);
+        return;
+    }
+    /* The lane across n3 holds the same sums as this one. */
+    for (unsigned i = 0; i < count / 2; i++)
+        words[i] = ir_select(l, lane_has_bit(l, 3), words[i + count / 2], words[i]);
+    exchange_lowest_bit(l, type, words, count / 2);
+    memcpy((void *)(words + count / 2), (void *)words, count / 2 * sizeof *words);
 }
 
 /* Elements past the first vector's come from the second. */

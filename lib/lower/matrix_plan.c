@@ -6,6 +6,8 @@
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <string.h>
 
+enum { SCHEDULED_TOGETHER = 8 }; /* products */
+
 /* Words that have one native form together. Those of a missing tile repeat their neighbours. */
 struct fragment {
     enum matrix_role role; /* A, B or C */
@@ -270,12 +272,19 @@ static void multiply_natively(struct plan *plan, const struct placeholder *first
     vec_push(&plan->sums, add_native(plan, &sums, d));
 }
 
+/* LLVM's schedulers take time quadratic in the code between two barriers. */
 static void multiply_block(struct plan *plan, LLVMBasicBlockRef block)
 {
+    struct lowering *l = plan->l;
+    unsigned count = 0;
     for (value at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at)) {
-        struct placeholder *found = placeholder_at(plan->l, at);
-        if (found && found->is_native && found->place == at)
-            multiply_natively(plan, found->is_second ? found->partner : found, at);
+        struct placeholder *found = placeholder_at(l, at);
+        if (!found || !found->is_native || found->place != at)
+            continue;
+        LLVMPositionBuilderBefore(l->builder, at);
+        if (++count % SCHEDULED_TOGETHER == 0)
+            ir_call(l, "llvm.amdgcn.sched.barrier", NULL, ir_i32(l, 0));
+        multiply_natively(plan, found->is_second ? found->partner : found, at);
     }
 }
 
@@ -322,10 +331,17 @@ static uint32_t dominate_readers(struct plan *plan, value word, uint32_t common)
     return common;
 }
 
+static bool is_repeated(const struct fragment *sums)
+{
+    unsigned half = sums->count / 2;
+    return !memcmp((void *)sums->words, (void *)(sums->words + half), half * sizeof(value));
+}
+
 /* Converts in the last block that comes before all readers and still has the whole warp. */
 static void convert_sums(struct plan *plan, const struct native *sums)
 {
     struct lowering *l = plan->l;
+    const struct fragment *fragment = &sums->fragment;
     value words[MAX_FRAGMENT];
     uint32_t home = block_of(plan, LLVMGetInstructionParent(sums->stand_in)), b = NO_BLOCK;
     for (unsigned i = 0, count = opaque_results(sums->stand_in, words); i < count; i++)
@@ -338,7 +354,7 @@ static void convert_sums(struct plan *plan, const struct native *sums)
     else
         position_at_start(l, l->blocks[b]);
     if (b != NO_BLOCK)
-        native_to_sums(l, sums->fragment.sum, sums->vector, words);
+        native_to_sums(l, fragment->sum, sums->vector, is_repeated(fragment), words);
     opaque_replace(l, sums->stand_in, words);
 }
 
