@@ -167,7 +167,9 @@ static void check_spaces(struct site site)
     for (unsigned i = 0; i < site.insn->count; i++) {
         const struct operand *operand = &site.insn->operands[i];
         enum word space = opcode->op == OP_CP_ASYNC ? (i ? W_global : W_shared) : opcode->space;
-        if (operand->kind == OPERAND_REGISTER && operand->is_address &&
+        bool is_shared =
+            opcode->op == OP_LDMATRIX || opcode->op == OP_STMATRIX; /* even if generic */
+        if (operand->kind == OPERAND_REGISTER && operand->is_address && !is_shared &&
             type_bits(operand->type) != 64 && (space == W_global || space == W_generic))
             reject(site, "a 64-bit address");
         if (operand->kind == OPERAND_CONSTANT && operand->is_address && space != W_local)

@@ -1,11 +1,12 @@
-// Causal attention with heads of 32, by 64 threads for 32 queries. Everything is transposed, so that
-// a lane has one query and the weights come out in the layout of an input.
+// Causal attention with heads of 32, by 64 threads for 32 queries. Everything is transposed, so
+// that a lane has one query and the weights come out in the layout of an input.
 #include "tiles.h"
 
 INLINE float other_lane(float x, unsigned distance)
 {
     int address = (threadIdx.x % WAVE ^ distance) * 4;
-    return __builtin_bit_cast(float, __builtin_amdgcn_ds_bpermute(address, __builtin_bit_cast(int, x)));
+    return __builtin_bit_cast(float,
+                              __builtin_amdgcn_ds_bpermute(address, __builtin_bit_cast(int, x)));
 }
 
 INLINE Input as_input(Sums weights)

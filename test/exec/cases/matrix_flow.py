@@ -97,12 +97,12 @@ class Program:
         self.labels += 1
         return f"L{self.labels}"
 
-    def branch(self, condition: str, body) -> list[str]:
-        other, end = self.label(), self.label()
-        lines = [f"@{self.random.pick(['', '!'])}%{condition} bra {other};", *body()]
-        if self.random.chance(60):
-            return [*lines, f"{other}:"]
-        return [*lines, f"bra {end};", f"{other}:", *body(), f"{end}:"]
+    def branch(self, condition: str, body, meets: bool = False) -> list[str]:
+        """If the sides meet at a barrier, warps in one wavefront must take turns."""
+        other, end, barrier = self.label(), self.label(), ["barrier.sync 0;"] * meets
+        lines = [f"@{self.random.pick(['', '!'])}%{condition} bra {other};", *barrier, *body()]
+        rest = barrier if self.random.chance(60) else body() + barrier
+        return [*lines, *[f"bra {end};"] * bool(rest), f"{other}:", *rest, f"{end}:"]
 
     def loop(self, depth: int) -> list[str]:
         head, counter = self.label(), f"%round{depth}"
@@ -123,7 +123,9 @@ class Program:
             return self.branch("lanes", self.scalar)
         if kind < 88:
             return self.loop(depth)
-        return self.branch(random.pick(["warps", "yes", "no"]), lambda: self.statements(depth + 1, 2))
+        condition = random.pick(["warps", "yes", "no"])
+        meets = condition == "warps" and not depth and self.labels % 3 > 0
+        return self.branch(condition, lambda: self.statements(depth + 1, 2), meets)
 
     def statements(self, depth: int, count: int) -> list[str]:
         return [line for _ in range(count) for line in self.statement(depth)]
