@@ -22,7 +22,10 @@ def surface(name, geometry, code, step, outside=True, **fields):
 
 def surfaces():
     # What is stored depends only on the place, so threads that share one do not race.
-    values = "mad.lo.u32 %v0, %c0, 1000003, 77; not.b32 %v1, %v0; mov.b32 {%h0, %h1}, %v0; mov.b64 %d0, {%v0, %v1}; "
+    values = (
+        "mad.lo.u32 %v0, %c0, 1000003, 77; not.b32 %v1, %v0; "
+        "mov.b32 {%h0, %h1}, %v0; mov.b64 %d0, {%v0, %v1}; "
+    )
     for geometry, clamp in itertools.product(GEOMETRIES, ["trap", "clamp", "zero"]):
         yield surface(
             f"suld {geometry} {clamp}",
