@@ -34,6 +34,8 @@ enum influence insn_divergence(const struct routine *routine, const struct insn 
     if (meets_whole_warp(insn) && is_broadcast(insn) && !across_warps)
         return INFLUENCE_IMMUNE;
     enum op op = insn->opcode->op;
+    if (meets_whole_warp(insn) && is_broadcast(insn) && op == OP_SHFL)
+        return INFLUENCE_INHERITED; /* two warps that hold one value also broadcast the same */
     if (insn->opcode->traits & ~(EFFECT | BRANCH) || op == OP_ATOM || op == OP_ACTIVEMASK ||
         (op >= OP_MBAR_INIT && op <= OP_CP_ARRIVE) || (op == OP_CALL && !insn_is_copy(insn)))
         return INFLUENCE_SOURCE;
@@ -220,6 +222,8 @@ static bool *find_polls(const struct routine *routine, struct arena *arena)
 static enum influence classify_polling(const struct insn *insn, void *context)
 {
     const struct search *search = context;
+    if (insn->opcode->op == OP_BAR_RED && insn->operands[2].kind == OPERAND_ABSENT)
+        return INFLUENCE_IMMUNE; /* the whole block then polls in step */
     /* Through shared memory, a lane that polls can pass on what it saw. */
     bool may_be_told =
         search->meets_in_memory && insn->opcode->op == OP_LD && insn->opcode->space == W_shared;
