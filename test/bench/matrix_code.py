@@ -1,5 +1,5 @@
-"""Counts the instructions that the corpus's f16 matrix programs execute on the simulator: on WMMA or
-MFMA, with the portable matrix code, and as the kernels in direct/, written on AMD's instructions."""
+"""Counts the instructions that the corpus's f16 matrix programs execute on the simulator: on WMMA
+or MFMA, with the portable matrix code, and as the kernels in direct/, which use AMD's builtins."""
 
 import json
 import sys

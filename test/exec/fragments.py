@@ -49,4 +49,6 @@ def read(name: str, count: int, pointer: str, bits: int = 32) -> list[str]:
 
 
 def write(name: str, count: int, pointer: str, bits: int = 32) -> list[str]:
-    return [f"st.global.b{bits} [%{pointer}_own+{i * bits // 8}], %{name}{i};" for i in range(count)]
+    return [
+        f"st.global.b{bits} [%{pointer}_own+{i * bits // 8}], %{name}{i};" for i in range(count)
+    ]

@@ -38,7 +38,9 @@ def with_extremes(random: Random, kind: str, data: bytes) -> bytes:
 
 def product(opcode: str, selector: int | None = None, extremes: bool = False) -> Case:
     types = [word for word in opcode.split(".") if word in BITS]
-    kinds = dict(zip("dabc", types if types[2:] else [types[0], "f16", "f16", types[1]], strict=True))
+    kinds = dict(
+        zip("dabc", types if types[2:] else [types[0], "f16", "f16", types[1]], strict=True)
+    )
     bits = 64 if "f64" in types else 32
     count = {role: length(opcode, role, kind) for role, kind in kinds.items()}
     operands = [registers(role, range(count[role])) for role in "dabc"]
@@ -72,7 +74,9 @@ def subnormals() -> Case:
     def run(gpu):
         random, out = Random("subnormals"), gpu.buffer(SIZE)
         tiny = pack("u16", (random.bits(10) for _ in range(SIZE // 2)))
-        gpu.launch("k", out, gpu.buffer(tiny), gpu.buffer(matrix(random, "f16", SIZE)), block=THREADS)
+        gpu.launch(
+            "k", out, gpu.buffer(tiny), gpu.buffer(matrix(random, "f16", SIZE)), block=THREADS
+        )
         yield Output("subnormals", "f32", gpu.read(out))
 
     source = kernel("k", ["out", "in_a", "in_b"], body + write("d", 4, "out"))
@@ -94,7 +98,9 @@ def mma_forms():
 
 def dense_products():
     forms = [*mma_forms(), ("m16n8k16", "f32.e4m3.e4m3.f32"), ("m16n8k32", "f16.e5m2.e4m3.f16")]
-    for shape, operation in itertools.product(["m8n8k128", "m16n8k128", "m16n8k256"], ["and", "xor"]):
+    for shape, operation in itertools.product(
+        ["m8n8k128", "m16n8k128", "m16n8k256"], ["and", "xor"]
+    ):
         forms.append((shape, f"s32.b1.b1.s32.{operation}.popc"))
     for shape, rounding in zip(["m8n8k4", "m16n8k4", "m16n8k8", "m16n8k16"], "mpzn", strict=True):
         forms += [(shape, "f64.f64.f64.f64"), (shape, f"r{rounding}.f64.f64.f64.f64")]
@@ -166,7 +172,9 @@ def wmma_moves():
     for role, (shape, kind) in itertools.product("ab", [("m8n8k32", "s4"), ("m8n8k128", "b1")]):
         yield wmma_move(role, shape, kind, [both[role == "b"]])
     sums = [*itertools.product(SQUARES, ["f16", "f32"]), ("m8n32k16", "s32"), ("m16n16k8", "f32")]
-    for role, (shape, kind) in itertools.product("cd", [*sums, ("m8n8k32", "s32"), ("m8n8k4", "f64")]):
+    for role, (shape, kind) in itertools.product(
+        "cd", [*sums, ("m8n8k32", "s32"), ("m8n8k4", "f64")]
+    ):
         yield wmma_move(role, shape, kind, both)
 
 

@@ -107,7 +107,12 @@ class Program:
     def loop(self, depth: int) -> list[str]:
         head, counter = self.label(), f"%round{depth}"
         start = f"mov.u32 {counter}, {self.random.pick(['0', '0', '%warp'])};"
-        lines = [start, f"{head}:", *self.statements(depth + 1, 3), f"add.u32 {counter}, {counter}, 1;"]
+        lines = [
+            start,
+            f"{head}:",
+            *self.statements(depth + 1, 3),
+            f"add.u32 {counter}, {counter}, 1;",
+        ]
         return [*lines, f"setp.lt.u32 %p, {counter}, 2;", f"@%p bra {head};"]
 
     def statement(self, depth: int) -> list[str]:
@@ -135,7 +140,12 @@ class Program:
         for offset in range(0, 64, 16):
             body += [f"ld.global.v4.b32 {registers('a', range(4))}, [%in_own+{offset}];"]
             body += [f"st.shared.v4.b32 [%own+{offset}], {registers('a', range(4))};"]
-        body += ["bar.warp.sync -1;", self.load("a", 4, 4), self.load("b", 0, 4), self.load("b", 4, 4)]
+        body += [
+            "bar.warp.sync -1;",
+            self.load("a", 4, 4),
+            self.load("b", 0, 4),
+            self.load("b", 4, 4),
+        ]
         body += self.statements(0, 12)
         body += ["@%lanes ret;"] * self.random.chance(20)
         body += [f"st.global.b32 [%out_own+{4 * i}], %c{i};" for i in range(SUMS)]

@@ -13,7 +13,9 @@ for name, count, tuning in KERNELS:
     print("again: ld.global.b32 %r, [%data];")
     for n in range(48):
         sums = tiles[n % count]
-        print(f"mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {sums}, {{%r, %r}}, {{%r}}, {sums};")
+        print(
+            f"mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {sums}, {{%r, %r}}, {{%r}}, {sums};"
+        )
     print("setp.ne.u32 %p, %r, 0; @%p bra again;")
     for n, tile in enumerate(tiles):
         print(f"st.global.v4.f32 [%data+{16 * n}], {tile};")
