@@ -62,6 +62,7 @@ static const char *const left_out[] = {
     "machinelicm",
     "postra-machine-sink",
     "shrink-wrap",
+    "sink",
     "tailduplication",
 };
 

@@ -1,5 +1,5 @@
 /* PTX is optimised already; these passes only clean up after lowering. */
-#include "lower/lowering.h"
+#include "lower/ir.h"
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Transforms/PassBuilder.h>
@@ -19,6 +19,29 @@ static bool may_hold_ladder(const struct routine *routine)
         if (routine->flow.blocks[b].predecessor_count >= LEAST_RUNGS)
             return true;
     return false;
+}
+
+/* Both of the back end's schedulers take time that grows with the square of what they may reorder.
+ */
+static void limit_scheduling(struct lowering *l, value function)
+{
+    enum { WINDOW = 192 };
+    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
+         block = LLVMGetNextBasicBlock(block)) {
+        unsigned length = 0;
+        for (value next = LLVMGetFirstInstruction(block); next;
+             next = LLVMGetNextInstruction(next)) {
+            LLVMOpcode opcode = LLVMGetInstructionOpcode(next);
+            bool is_free = opcode == LLVMPHI || opcode == LLVMBitCast ||
+                           opcode == LLVMExtractElement || opcode == LLVMInsertElement ||
+                           opcode == LLVMGetElementPtr || opcode == LLVMIntToPtr ||
+                           opcode == LLVMShuffleVector;
+            if (!is_free && ++length % (getenv("X_WIN") ? atoi(getenv("X_WIN")) : WINDOW) == 0) {
+                LLVMPositionBuilderBefore(l->builder, next);
+                ir_call(l, "llvm.amdgcn.sched.barrier", NULL, ir_i32(l, 0));
+            }
+        }
+    }
 }
 
 void optimise(struct lowering *l, LLVMTargetMachineRef machine)
@@ -44,6 +67,7 @@ void optimise(struct lowering *l, LLVMTargetMachineRef machine)
          function = LLVMGetNextFunction(function))
         if (!LLVMIsDeclaration(function)) {
             secure_fences(l, function);
+            limit_scheduling(l, function);
             secure_calls(l, function);
             deny_unused_inputs(l, function);
         }
