@@ -53,9 +53,21 @@ value entry_value(struct lowering *l, value (*make)(struct lowering *l))
     return (value)*map_at(&l->entry_values, (void *)make);
 }
 
+/* Where a branch to an instruction goes: into another segment, by way of its scheduler. */
 static LLVMBasicBlockRef block_at(struct lowering *l, uint32_t index)
 {
-    return l->blocks[l->routine->flow.block_at[index]];
+    uint32_t block = l->routine->flow.block_at[index],
+             segment = l->routine->yields ? l->routine->segments[block] : 0;
+    struct scheduler *own = l->scheduler;
+    if (!segment || (own && own == l->schedulers[segment]))
+        return l->blocks[block];
+    LLVMBasicBlockRef here = LLVMGetInsertBlock(l->builder), entrance = new_block(l);
+    LLVMPositionBuilderAtEnd(l->builder, entrance);
+    scheduler_enter(l, &l->schedulers[segment]);
+    LLVMBuildBr(l->builder, l->blocks[block]);
+    LLVMPositionBuilderAtEnd(l->builder, here);
+    l->scheduler = own;
+    return entrance;
 }
 
 static LLVMBasicBlockRef block_after(struct lowering *l, const struct insn *insn)
@@ -155,15 +167,6 @@ static void analyse(struct lowering *l, struct routine *routine)
            (uint8_t[SCHEDULER_REGISTERS]){W_b32, W_pred, W_pred}, SCHEDULER_REGISTERS);
 }
 
-/* Segments begin only at a routine's start and after barriers, so no branch enters one. */
-static void fall_into(struct lowering *l, uint32_t block)
-{
-    uint32_t segment = l->routine->yields ? l->routine->segments[block] : 0;
-    if (segment && (!l->scheduler || l->scheduler != l->schedulers[segment]))
-        scheduler_enter(l, &l->schedulers[segment]);
-    LLVMBuildBr(l->builder, l->blocks[block]);
-}
-
 void lower_routine(struct lowering *l, struct routine *routine)
 {
     analyse(l, routine);
@@ -184,14 +187,14 @@ void lower_routine(struct lowering *l, struct routine *routine)
     l->scheduler = NULL;
     l->schedulers =
         routine->yields ? arena_new(&l->arena, struct scheduler *, flow->block_count + 1) : NULL;
-    fall_into(l, 0);
+    LLVMBuildBr(l->builder, block_at(l, 0));
     for (uint32_t b = 0; b < flow->block_count; b++) {
         LLVMPositionBuilderAtEnd(l->builder, l->blocks[b]);
         l->scheduler = routine->yields ? l->schedulers[routine->segments[b]] : NULL;
         each_insn (insn, routine, b)
             lower_instruction(l, insn);
         if (!LLVMGetBasicBlockTerminator(LLVMGetInsertBlock(l->builder)))
-            fall_into(l, flow->block_at[flow->blocks[b].end]);
+            LLVMBuildBr(l->builder, block_at(l, flow->blocks[b].end));
     }
     for (uint32_t segment = 1; routine->yields && segment <= flow->block_count; segment++)
         if ((l->scheduler = l->schedulers[segment]))

@@ -26,6 +26,9 @@ static value fit(struct lowering *l, value any, LLVMTypeRef type, bool is_signed
 {
     if (LLVMTypeOf(any) == type)
         return any;
+    uint64_t bits; /* the builder would not fold this cast, and lowering looks for constants */
+    if (ir_known(any, &bits) && type == LLVMVectorType(l->i16, 2))
+        return ir_pair(l, ir_constant(l->i16, bits), ir_constant(l->i16, bits >> 16));
     if (ir_width(LLVMTypeOf(any)) != ir_width(type))
         any = ir_resize(l, as_integer(l, any), LLVMIntTypeInContext(l->context, ir_width(type)),
                         is_signed);

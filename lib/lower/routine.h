@@ -106,8 +106,8 @@ uint8_t *waits_find(const struct routine *routine, unsigned wave_size, bool soft
                     struct arena *arena);
 
 /* segments.c: sets the routine's `yields` and `segments`, and may split its blocks. */
-void segments_plan(struct routine *routine, const uint8_t *hazards, bool callees_meet,
-                   struct arena *arena);
+void segments_plan(struct routine *routine, const uint8_t *hazards, bool across_warps,
+                   bool callees_meet, struct arena *arena);
 
 static inline bool operand_is_constant(const struct operand *operand, uint32_t value)
 {

@@ -114,8 +114,10 @@ static void find_waits(struct lowering *l)
         struct routine *routine = &l->program.routines[i];
         const uint8_t *hazards =
             waits_find(routine, target_wave_size(l->target), l->software_barriers, &l->arena);
+        /* A software barrier must hear of every warp that exits. */
+        bool across_warps = target_wave_size(l->target) == 64 || l->software_barriers;
         if (hazards)
-            segments_plan(routine, hazards, callees_meet, &l->arena);
+            segments_plan(routine, hazards, across_warps, callees_meet, &l->arena);
     }
 }
 
