@@ -7,7 +7,8 @@ value integer_compare(struct lowering *l, enum word comparison, bool is_signed, 
     static const LLVMIntPredicate predicates[2][10] = {
         {LLVMIntEQ, LLVMIntNE, LLVMIntULT, LLVMIntULE, LLVMIntUGT, LLVMIntUGE, LLVMIntULT,
          LLVMIntULE, LLVMIntUGT, LLVMIntUGE},
-        {LLVMIntEQ, LLVMIntNE, LLVMIntSLT, LLVMIntSLE, LLVMIntSGT, LLVMIntSGE},
+        {LLVMIntEQ, LLVMIntNE, LLVMIntSLT, LLVMIntSLE, LLVMIntSGT, LLVMIntSGE, LLVMIntULT,
+         LLVMIntULE, LLVMIntUGT, LLVMIntUGE},
     };
     return LLVMBuildICmp(l->builder, predicates[is_signed][comparison - W_eq], a, b, "");
 }

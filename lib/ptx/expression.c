@@ -38,7 +38,7 @@ static struct constant take_integer(struct parser *p)
         parser_expected(p, "an integer");
     struct token token = parser_take(p);
     bool binary = token.text[0] == '0' && (token.text[1] | ' ') == 'b';
-    if (token.text[0] == '0' && memchr("89", token.text[strspn(token.text, "01234567")], 2))
+    if (token.text[0] == '0' && strspn(token.text, "01234567") != strspn(token.text, "0123456789"))
         parser_fail(p, token.text, "an integer that starts with 0 is octal");
     errno = 0;
     uint64_t value = binary ? strtoull(token.text + 2, NULL, 2) : strtoull(token.text, NULL, 0);
