@@ -5,6 +5,7 @@
 #include <llvm/CodeGen/TargetInstrInfo.h>
 #include <llvm/CodeGen/TargetLowering.h>
 #include <llvm/CodeGen/TargetSubtargetInfo.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 namespace
@@ -32,6 +33,31 @@ bool is_irreducible(const llvm::Cycle *cycle)
     return !cycle->isReducible() || llvm::any_of(cycle->children(), is_irreducible);
 }
 
+bool could_leave(const llvm::Instruction &instruction)
+{
+    auto is_beside = [&](const llvm::Value *operand) {
+        const auto *source = llvm::dyn_cast<llvm::Instruction>(operand);
+        return source && source->getParent() == instruction.getParent();
+    };
+    return !llvm::isa<llvm::PHINode>(instruction) && !instruction.mayReadOrWriteMemory() &&
+           llvm::none_of(instruction.operand_values(), is_beside);
+}
+
+/* "structurizecfg" hoists a free instruction that feeds a phi out of an else-block, and its value
+ * can then reach lanes that took a third path. It cannot hoist one with an operand in the block. */
+void anchor_phi_inputs(llvm::BasicBlock &block)
+{
+    llvm::BasicBlock *next = block.getSingleSuccessor();
+    if (!next)
+        return;
+    for (llvm::PHINode &phi : next->phis()) {
+        auto *input = llvm::dyn_cast<llvm::Instruction>(phi.getIncomingValueForBlock(&block));
+        if (input && input->getParent() == &block && could_leave(*input))
+            phi.setIncomingValueForBlock(
+                &block, new llvm::FreezeInst(input, "", block.getTerminator()->getIterator()));
+    }
+}
+
 struct flow_repair : llvm::FunctionPass {
     static inline char ID;
     const llvm::TargetMachine &machine;
@@ -51,7 +77,11 @@ struct flow_repair : llvm::FunctionPass {
     {
         keep_carries(*machine.getSubtargetImpl(function)->getTargetLowering());
         auto cycles = getAnalysis<llvm::CycleInfoWrapperPass>().getResult().toplevel_cycles();
-        return llvm::any_of(cycles, is_irreducible) && llvm::SplitAllCriticalEdges(function);
+        if (llvm::any_of(cycles, is_irreducible))
+            llvm::SplitAllCriticalEdges(function);
+        for (llvm::BasicBlock &block : function)
+            anchor_phi_inputs(block);
+        return true;
     }
 };
 
