@@ -3,6 +3,17 @@
 
 #include <string.h>
 
+/* With the mask last, the back end can merge it into the sum. */
+static value weigh_field(struct lowering *l, value lane, unsigned mask, unsigned first, int weight)
+{
+    if (weight < 0 || weight & (weight - 1))
+        return ir_muli(l, ir_lshri(l, ir_andi(l, lane, mask), first), weight);
+    unsigned place = __builtin_ctz(weight);
+    value moved =
+        place > first ? ir_shli(l, lane, place - first) : ir_lshri(l, lane, first - place);
+    return ir_andi(l, moved, mask >> first << place);
+}
+
 /* Bits whose weights double from one to the next are taken together. */
 static value weigh_lane_bits(struct lowering *l, const int *weights)
 {
@@ -15,7 +26,7 @@ static value weigh_lane_bits(struct lowering *l, const int *weights)
         for (unsigned bit = first; bit < bits; bit++)
             mask |= (unsigned)(weights[bit] == weights[first] * (1 << (bit - first))) << bit;
         done |= mask;
-        value term = ir_muli(l, ir_lshri(l, ir_andi(l, lane, mask), first), weights[first]);
+        value term = weigh_field(l, lane, mask, first, weights[first]);
         sum = sum ? ir_add(l, sum, term) : term;
     }
     return sum ? sum : ir_i32(l, 0);
