@@ -87,7 +87,7 @@ enum { LEAST_RUNGS = 12 };
 void reroll_ladders(struct lowering *l, value function);
 void deny_unused_inputs(struct lowering *l, value function);
 void secure_fences(struct lowering *l, value function);
-void secure_calls(struct lowering *l, value function); /* hazards.c */
+void add_wait_states(struct lowering *l, value function); /* hazards.c */
 
 /* bounds.c: the most threads that the kernel is compiled for. */
 uint32_t thread_bound(const struct lowering *l);

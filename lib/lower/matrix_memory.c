@@ -95,12 +95,12 @@ static struct located located_by(const struct placeholder *load)
 }
 
 /* Addresses that differ by a constant can then share one move between lanes. */
-static value without_offset(struct lowering *l, value address, int *offset)
+static value without_offset(struct lowering *l, value address, uint32_t *offset)
 {
     for (uint64_t term; LLVMIsAInstruction(address);) {
         LLVMOpcode opcode = LLVMGetInstructionOpcode(address);
         if (opcode == LLVMAdd && ir_known(LLVMGetOperand(address, 1), &term))
-            *offset = (int)(*offset + term);
+            *offset += term;
         else if ((opcode != LLVMTrunc && opcode != LLVMZExt && opcode != LLVMSExt) ||
                  ir_width(LLVMTypeOf(LLVMGetOperand(address, 0))) < 32)
             break;
@@ -109,23 +109,37 @@ static value without_offset(struct lowering *l, value address, int *offset)
     return ir_trunc(l, address, l->i32);
 }
 
-static value pointer_to(struct lowering *l, struct located at, struct lane_map row,
-                        struct lane_map byte)
+static value strided_pointer(struct lowering *l, struct located at, struct lane_map row,
+                             struct lane_map byte)
 {
-    int offset = byte.base;
-    byte.base = 0;
-    if (at.source->by_lane) {
-        value start = lane_read(l, without_offset(l, at.address, &offset), row);
-        value address = ir_add(l, start, lane_number(l, byte));
-        return ir_offset(l, ir_to_pointer(l, address, ir_pointer_type(l, AS_SHARED)),
-                         ir_i32(l, offset));
-    }
     LLVMTypeRef size = pointer_space(at.address) == AS_SHARED ? l->i32 : l->i64;
-    value stride = ir_zext(l, at.stride, size), first = ir_muli(l, stride, row.base);
-    row.base = 0;
+    value stride = ir_zext(l, at.stride, size);
+    value first = ir_addi(l, ir_muli(l, stride, row.base), byte.base);
+    row.base = byte.base = 0;
     value own = ir_add(l, ir_mul(l, ir_zext(l, lane_number(l, row), size), stride),
                        ir_zext(l, lane_number(l, byte), size));
-    return ir_offset(l, ir_offset(l, at.address, own), ir_addi(l, first, offset));
+    return ir_offset(l, ir_offset(l, at.address, own), first);
+}
+
+/* Lanes for which `second` holds, if there is one, use at[1]. */
+static value pointer_to(struct lowering *l, const struct located *at, struct lane_map row,
+                        struct lane_map byte, value second)
+{
+    if (!at->source->by_lane) {
+        value pointer = strided_pointer(l, at[0], row, byte);
+        return second ? ir_select(l, second, strided_pointer(l, at[1], row, byte), pointer)
+                      : pointer;
+    }
+    uint32_t offsets[] = {byte.base, byte.base};
+    value start = lane_read(l, without_offset(l, at[0].address, &offsets[0]), row);
+    if (second) {
+        value other = lane_read(l, without_offset(l, at[1].address, &offsets[1]), row);
+        start = ir_select(l, second, ir_addi(l, other, offsets[1] - offsets[0]), start);
+    }
+    byte.base = 0;
+    value address = ir_add(l, start, lane_number(l, byte));
+    return ir_offset(l, ir_to_pointer(l, address, ir_pointer_type(l, AS_SHARED)),
+                     ir_i32(l, offsets[0]));
 }
 
 /* The bytes of a tile's row that a lane moves. Transposed, they are elements in successive rows. */
@@ -169,14 +183,11 @@ static LLVMTypeRef run_type(struct lowering *l, const struct run *run)
     return run->parts == 1 ? part : LLVMVectorType(part, run->parts);
 }
 
-/* Lanes for which `second` holds, if there is one, read from at[1]. */
 static value load_part(struct lowering *l, const struct located *at, const struct run *run,
                        value second)
 {
-    value pointer = pointer_to(l, at[0], run->row, run->byte);
-    if (second)
-        pointer = ir_select(l, second, pointer_to(l, at[1], run->row, run->byte), pointer);
-    return ir_load(l, bytes_type(l, run->part_size), pointer, run->alignment);
+    return ir_load(l, bytes_type(l, run->part_size), pointer_to(l, at, run->row, run->byte, second),
+                   run->alignment);
 }
 
 /* Two lanes that want neighbouring halves from two rows each load one row's word, and trade. */
@@ -210,7 +221,7 @@ static void store_run(struct lowering *l, struct located at, struct run run, val
     whole = ir_as(l, whole, run_type(l, &run));
     for (unsigned i = 0; i < run.parts; i++, run.row.base++)
         ir_store(l, run.parts == 1 ? whole : ir_element(l, whole, i),
-                 pointer_to(l, at, run.row, run.byte), run.alignment);
+                 pointer_to(l, &at, run.row, run.byte, NULL), run.alignment);
 }
 
 static bool word_is_two_registers(const struct opcode *opcode)

@@ -286,6 +286,12 @@ static void multiply_block(struct plan *plan, LLVMBasicBlockRef block)
             ir_call(l, "llvm.amdgcn.sched.barrier", NULL, ir_i32(l, 0));
         multiply_natively(plan, found->is_second ? found->partner : found, at);
     }
+    if (!count)
+        return;
+    /* LLVM lets a short block run with no lane active rather than jump over it, but a matrix unit
+     * would still write its results. It never does so with assembly. */
+    position_at_start(l, block);
+    ir_statement(l, "");
 }
 
 /* Back to NVIDIA's layout */

@@ -68,7 +68,7 @@ void optimise(struct lowering *l, LLVMTargetMachineRef machine)
         if (!LLVMIsDeclaration(function)) {
             secure_fences(l, function);
             limit_scheduling(l, function);
-            secure_calls(l, function);
+            add_wait_states(l, function);
             deny_unused_inputs(l, function);
         }
 }

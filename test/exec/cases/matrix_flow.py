@@ -165,4 +165,6 @@ def case(seed: int) -> Case:
 
 
 def cases():
-    return map(case, range(42))
+    """In 529 a product lies in a short block that no lane enters. In 585 and 668 paths join just
+    after an MFMA."""
+    return map(case, [*range(42), 529, 585, 668])
