@@ -185,7 +185,7 @@ def check_pytorch(gpus):
         report(f"PyTorch {gpu} {group}", not done.returncode, done.stdout.strip())
 
 
-def check_costs(gpus):
+def check_compiling(gpus):
     for gpu, dtype in itertools.product(gpus, ("torch.float32", "torch.float16")):
         with tempfile.TemporaryDirectory() as store:
             options = {"env": {**os.environ, "PTX2GCN_STORE": store}, "stderr": subprocess.DEVNULL}
@@ -196,22 +196,25 @@ def check_costs(gpus):
             f"{cold - warm:.1f} CPU-seconds",
         )
 
+
+def check_start(gpus):
+    """Up to the first result. Processor time decides, as other work skews it less."""
     python = [prefix("torch") / "bin" / "python", "-c"]
     first_sum = "import torch; torch.ones(4, device='{}').sum().item()"
-    plain = best(7, [*python, first_sum.format("cpu")]).wall
     for gpu in gpus:
-        added = best(7, [*on(gpu), *python, first_sum.format("cuda")]).wall - plain
-        report(
-            f"PyTorch's start, {gpu}",
-            added < 0.3,
-            f"{added:+.2f} s to {plain:.2f} s on the CPU alone",
-        )
+        commands = [*python, first_sum.format("cpu")], [*on(gpu), *python, first_sum.format("cuda")]
+        plain, ours = zip(*([measure(each) for each in commands] for _ in range(7)), strict=True)
+        added = min(ours).cpu - min(plain).cpu
+        waited = min(cost.wall for cost in ours) - min(cost.wall for cost in plain)
+        details = f"{added:+.2f} to {min(plain).cpu:.2f} CPU-seconds; {waited:+.2f} s by the clock"
+        report(f"PyTorch's start, {gpu}", added < 0.3, details)
 
 
 PARTS = {
     "llama": check_llama,
     "pytorch": check_pytorch,
-    "costs": check_costs,
+    "compiling": check_compiling,
+    "start": check_start,
     "precompile": check_precompile,
     "quick": check_quick,
 }
