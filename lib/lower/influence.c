@@ -194,6 +194,44 @@ static void count_reads(struct trace *t, uint32_t block, int step)
     }
 }
 
+static bool is_copy(const struct insn *insn)
+{
+    return insn->opcode->op == OP_MOV && !insn->guard &&
+           insn->operands[0].kind == OPERAND_REGISTER &&
+           (insn->operands[1].kind == OPERAND_REGISTER ||
+            insn->operands[1].kind == OPERAND_CONSTANT);
+}
+
+static bool overwrites(const struct insn *insn, const struct operand *held)
+{
+    bool found = false;
+    each_operand (operand, insn)
+        found |= operand->written && operand->kind == OPERAND_REGISTER &&
+                 held->kind == OPERAND_REGISTER && operand->index == held->index;
+    return found;
+}
+
+/* nvcc sets a phi node's register both before a branch and in the arm, often to the same value. */
+static bool repeats_copy(const struct trace *t, const struct region *region,
+                         const struct insn *insn)
+{
+    if (!is_copy(insn))
+        return false;
+    const struct operand *to = &insn->operands[0], *from = &insn->operands[1];
+    bool holds = false;
+    each_insn (earlier, t->routine, region->branch)
+        if (overwrites(earlier, to) || overwrites(earlier, from))
+            holds = is_copy(earlier) && earlier->operands[0].index == to->index &&
+                    earlier->operands[1].kind == from->kind &&
+                    earlier->operands[1].index == from->index &&
+                    earlier->operands[1].bits == from->bits && !earlier->operands[1].negated &&
+                    !from->negated;
+    for (uint32_t i = 0; i < region->block_count && holds; i++)
+        each_insn (other, t->routine, region->blocks[i])
+            holds &= !overwrites(other, from);
+    return holds;
+}
+
 static void affect_what_leaves(struct trace *t, const struct region *region)
 {
     for (uint32_t i = 0; i < region->block_count; i++)
@@ -202,7 +240,8 @@ static void affect_what_leaves(struct trace *t, const struct region *region)
         each_insn (insn, t->routine, region->blocks[i]) {
             each_operand (operand, insn)
                 if (operand->kind == OPERAND_REGISTER && operand->written &&
-                    t->reads[operand->index])
+                    t->reads[operand->index] && !t->affected[operand->index] &&
+                    !repeats_copy(t, region, insn))
                     affect(t, &t->affected[operand->index]);
             affect_memory(t, insn);
         }

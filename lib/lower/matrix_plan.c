@@ -6,8 +6,6 @@
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <string.h>
 
-enum { SCHEDULED_TOGETHER = 8 }; /* products */
-
 /* Words that have one native form together. Those of a missing tile repeat their neighbours. */
 struct fragment {
     enum matrix_role role; /* A, B or C */
@@ -272,21 +270,18 @@ static void multiply_natively(struct plan *plan, const struct placeholder *first
     vec_push(&plan->sums, add_native(plan, &sums, d));
 }
 
-/* LLVM's schedulers take time quadratic in the code between two barriers. */
 static void multiply_block(struct plan *plan, LLVMBasicBlockRef block)
 {
     struct lowering *l = plan->l;
-    unsigned count = 0;
+    bool has_products = false;
     for (value at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at)) {
         struct placeholder *found = placeholder_at(l, at);
         if (!found || !found->is_native || found->place != at)
             continue;
-        LLVMPositionBuilderBefore(l->builder, at);
-        if (++count % SCHEDULED_TOGETHER == 0)
-            ir_call(l, "llvm.amdgcn.sched.barrier", NULL, ir_i32(l, 0));
+        has_products = true;
         multiply_natively(plan, found->is_second ? found->partner : found, at);
     }
-    if (!count)
+    if (!has_products)
         return;
     /* LLVM lets a short block run with no lane active rather than jump over it, but a matrix unit
      * would still write its results. It never does so with assembly. */

@@ -34,8 +34,8 @@ enum influence insn_divergence(const struct routine *routine, const struct insn 
     if (meets_whole_warp(insn) && is_broadcast(insn) && !across_warps)
         return INFLUENCE_IMMUNE;
     enum op op = insn->opcode->op;
-    if (meets_whole_warp(insn) && is_broadcast(insn) && op == OP_SHFL)
-        return INFLUENCE_INHERITED; /* two warps that hold one value also broadcast the same */
+    if (meets_whole_warp(insn) && opcode_has(insn->opcode, W_idx))
+        return INFLUENCE_INHERITED; /* if all hold one value, all read it */
     if (insn->opcode->traits & ~(EFFECT | BRANCH) || op == OP_ATOM || op == OP_ACTIVEMASK ||
         (op >= OP_MBAR_INIT && op <= OP_CP_ARRIVE) || (op == OP_CALL && !insn_is_copy(insn)))
         return INFLUENCE_SOURCE;
