@@ -6,12 +6,10 @@
 #include "support/memory.h"
 
 #include <llvm-c/Analysis.h>
-#include <llvm-c/ErrorHandling.h>
+
 #include <llvm-c/Support.h>
 #include <llvm-c/Target.h>
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const char triple[] = "amdgcn-amd-amdhsa";
@@ -27,7 +25,7 @@ struct machine {
 
 static void start_llvm(void)
 {
-    static const char *options[64] = {
+    static const char *const options[] = {
         "ptx2gcn",
         "-disable-promote-alloca-to-lds", /* lowering lays shared memory out itself */
 
@@ -41,16 +39,12 @@ static void start_llvm(void)
         "-amdgpu-disable-clustered-low-occupancy-reschedule",
         "-enable-local-reassign=false",
     };
-    int n = 9;
-    if (getenv("X_OPTS"))
-        for (char *s = strtok(getenv("X_OPTS"), " "); s; s = strtok(NULL, " "))
-            options[n++] = s;
     LLVMInitializeAMDGPUTargetInfo();
     LLVMInitializeAMDGPUTarget();
     LLVMInitializeAMDGPUTargetMC();
     LLVMInitializeAMDGPUAsmPrinter();
     LLVMInitializeAMDGPUAsmParser();
-    LLVMParseCommandLineOptions(n, options, NULL);
+    LLVMParseCommandLineOptions(COUNT_OF(options), options, NULL);
 }
 
 static struct machine *machine_for(const struct target *target)
@@ -66,14 +60,10 @@ static struct machine *machine_for(const struct target *target)
     LLVMGetTargetFromTriple(triple, &amdgpu, NULL);
     /* gfx906 may have SRAM ECC on, under which a d16 load clears the other half of its register. */
     const char *features = strcmp(target->name, "gfx9-generic") ? "" : "+sramecc-support";
-    if (getenv("X_FEAT"))
-        features = getenv("X_FEAT");
     struct machine *machine = xcalloc(1, sizeof *machine);
     machine->target = target;
-    machine->llvm =
-        LLVMCreateTargetMachine(amdgpu, triple, target->name, features,
-                                getenv("X_O") ? atoi(getenv("X_O")) : LLVMCodeGenLevelLess,
-                                LLVMRelocPIC, LLVMCodeModelSmall);
+    machine->llvm = LLVMCreateTargetMachine(amdgpu, triple, target->name, features,
+                                            LLVMCodeGenLevelLess, LLVMRelocPIC, LLVMCodeModelSmall);
     machine->layout = LLVMCreateTargetDataLayout(machine->llvm);
 
     machine->next = machines;
@@ -95,7 +85,7 @@ static struct backend *backend_for(struct machine *machine, bool branchy)
 
 void codegen_prepare(const struct target *target)
 {
-    backend_for(machine_for(target), false);
+    backend_for(machine_for(target), true);
 }
 
 struct report {
@@ -159,7 +149,8 @@ bool codegen_compile(const struct unit *unit, const struct target *target,
     const char *name =
         output == CODEGEN_OBJECT ? UNIT_SYMBOL : ptx_info(unit->module)->kernels[unit->kernel].name;
     if (lower_unit(unit, target, machine->llvm, name, module, diag)) {
-        if (output != CODEGEN_OBJECT || getenv("X_VERIFY"))
+        if (output !=
+            CODEGEN_OBJECT) /* too slow for every compile, but tests and fuzzers read text */
             LLVMVerifyModule(module, LLVMAbortProcessAction, NULL);
 
         emit(module, machine, output, out);

@@ -3,8 +3,6 @@
 
 #include "support/span.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const char *const left_out[] = {
@@ -49,13 +47,13 @@ static const char *const left_out[] = {
     "xray-instrumentation",
 
     /* Optimisations that find next to nothing in PTX, which has been through their like. */
-    "amdgpu-uniform-intrinsic-combine",
     "canon-freeze",
     "codegenprepare",
     "consthoist",
     "early-tailduplication",
     "flattencfg",
     "loop-reduce",
+    "machine-cp",
     "machine-cse",
     "machine-latecleanup",
     "machine-sink",
@@ -64,43 +62,46 @@ static const char *const left_out[] = {
     "shrink-wrap",
     "sink",
     "tailduplication",
+
+    /* LLVM 22 miscompiles votes on uniform values in this one. */
+    "amdgpu-uniform-intrinsic-combine",
 };
+
+static bool is_among(const char *name, const char *const *names, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!strcmp(name, names[i]))
+            return true;
+    return false;
+}
 
 bool passes_for_straight_code(const char *name)
 {
-    char key[100];
-    snprintf(key, sizeof key, " %s ", name);
-    if (getenv("X_KEEP") && strstr(getenv("X_KEEP"), key))
-        return true;
-    if (getenv("X_DROP") && strstr(getenv("X_DROP"), key))
-        return false;
-    for (size_t i = 0; i < COUNT_OF(left_out); i++)
-        if (!strcmp(name, left_out[i]))
-            return false;
-    return true;
+    return !is_among(name, left_out, COUNT_OF(left_out));
 }
 
-/* Live variables clear a table of every physical register for each block. What they buy is
- * accumulating instructions in long blocks, which can then pair up. */
+/* These pay in long blocks, where they let accumulating instructions pair up. Elsewhere they are a
+ * tenth of the time: live variables clear a table of every physical register for each block. */
 bool passes_for_branchy_code(const char *name)
 {
-    return strcmp(name, "livevars") != 0 && strcmp(name, "si-opt-vgpr-liverange") != 0 &&
+    static const char *const for_long_blocks[] = {"livevars", "si-opt-vgpr-liverange",
+                                                  "postmisched"};
+    return !is_among(name, for_long_blocks, COUNT_OF(for_long_blocks)) &&
            passes_for_straight_code(name);
 }
 
 bool passes_find_branchy(LLVMModuleRef module)
 {
-    enum { MANY_BLOCKS = 48, LONG_BLOCK = 256 };
-    size_t blocks = 0;
+    enum { LONG_BLOCK = 160 };
     for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
          function = LLVMGetNextFunction(function))
         for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
-             block = LLVMGetNextBasicBlock(block), blocks++) {
+             block = LLVMGetNextBasicBlock(block)) {
             size_t length = 0;
             for (LLVMValueRef next = LLVMGetFirstInstruction(block); next;
                  next = LLVMGetNextInstruction(next))
                 if (++length == LONG_BLOCK)
                     return false;
         }
-    return blocks >= MANY_BLOCKS;
+    return true;
 }

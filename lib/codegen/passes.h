@@ -4,7 +4,7 @@
 #include <llvm-c/Core.h>
 #include <stdbool.h>
 
-/* Whether the module is made of many short blocks. */
+/* Whether the module has only short blocks. */
 bool passes_find_branchy(LLVMModuleRef module);
 
 bool passes_for_straight_code(const char *name);

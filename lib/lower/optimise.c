@@ -1,7 +1,6 @@
 /* PTX is optimised already; these passes only clean up after lowering. */
 #include "lower/ir.h"
 
-#include <llvm-c/Analysis.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 
 static void run_passes(struct lowering *l, LLVMTargetMachineRef machine, struct buffer *passes)
@@ -36,7 +35,7 @@ static void limit_scheduling(struct lowering *l, value function)
                            opcode == LLVMExtractElement || opcode == LLVMInsertElement ||
                            opcode == LLVMGetElementPtr || opcode == LLVMIntToPtr ||
                            opcode == LLVMShuffleVector;
-            if (!is_free && ++length % (getenv("X_WIN") ? atoi(getenv("X_WIN")) : WINDOW) == 0) {
+            if (!is_free && ++length % WINDOW == 0) {
                 LLVMPositionBuilderBefore(l->builder, next);
                 ir_call(l, "llvm.amdgcn.sched.barrier", NULL, ir_i32(l, 0));
             }
@@ -46,20 +45,15 @@ static void limit_scheduling(struct lowering *l, value function)
 
 void optimise(struct lowering *l, LLVMTargetMachineRef machine)
 {
-    if (getenv("X_VERIFY"))
-        LLVMVerifyModule(l->module, LLVMAbortProcessAction, NULL);
     struct buffer passes = {0};
     buffer_printf(&passes, "%sfunction(mem2reg%s", l->has_helpers ? "always-inline," : "",
                   l->has_frames ? ",dce,sroa" : "");
-    if (may_hold_ladder(l->program.routines) && !getenv("X_NOROLL")) {
+    if (may_hold_ladder(l->program.routines)) {
         run_passes(l, machine, &passes);
         reroll_ladders(l, l->program.routines->code);
-        if (getenv("X_VERIFY"))
-            LLVMVerifyModule(l->module, LLVMAbortProcessAction, NULL);
         buffer_printf(&passes, "function(unreachableblockelim");
     }
-    buffer_printf(&passes, ",%s",
-                  getenv("X_PASSES") ? getenv("X_PASSES") : "early-cse,simplifycfg");
+    buffer_printf(&passes, ",early-cse,simplifycfg");
     if (l->program.routine_count > 1)
         buffer_printf(&passes, ",tailcallelim");
     run_passes(l, machine, &passes);

@@ -166,28 +166,6 @@ static bool plan(struct lowering *l)
         find_waits(l);
     }
 
-    if (getenv("X_PLAN")) {
-        int y[4] = {0};
-        for (struct routine *r = routines; r < end; r++)
-            for (uint32_t i = 0; r->yields && i < r->body.insn_count; i++)
-                if (r->yields[i])
-                    y[opcode_is(r->body.insns[i].opcode, BARRIER)   ? 0
-                      : opcode_is(r->body.insns[i].opcode, WARP)    ? 1
-                      : opcode_is(r->body.insns[i].opcode, ALIGNED) ? 2
-                                                                    : 3]++;
-        int ex = 0, fl = 0;
-        each_body_insn (i, &routines->body) {
-            int v = flush_vote(i);
-            ex += v == (l->flushes_f32 ? -1 : 1);
-            fl += v != 0;
-        }
-        printf("PLAN %zu bar %d warp %d al %d poll %d ftz %d ex %d of %d routines %zu %s\n",
-               l->unit->cost, y[0], y[1], y[2], y[3], l->flushes_f32, ex, fl,
-               l->program.routine_count, kernel_of(l)->symbol->name);
-        fflush(stdout);
-        ptx_unit_error(l->unit, l->diag, "plan");
-        return false;
-    }
     if (survey.uses_reserved_shared)
         l->shared.reserved = take_shared(&survey, RESERVED_SHARED, 16);
     if (l->software_barriers || l->op_counts[OP_BAR_RED])
