@@ -45,7 +45,7 @@ def row(gpu: str, case: Path) -> str:
     with tempfile.TemporaryDirectory() as temporary:
         ours, portable = (translated(g, case, Path(temporary)) for g in (gpu, PORTABLE[gpu]))
         best = direct(gpu, case, Path(temporary))
-    ratios = f"{portable / ours:.1f} | {ours / best:.2f}"
+    ratios = f"{portable / ours:.2f} | {ours / best:.2f}"
     return f"| {gpu} | {case.stem} | {ours:,} | {portable:,} | {best:,} | {ratios} |"
 
 
