@@ -212,6 +212,14 @@ static bool climb(struct ladder *ladder)
     return true;
 }
 
+static bool add_root(struct ladder *ladder, value root)
+{
+    if (ladder->root_count == MOST_TERMS)
+        return false;
+    ladder->roots[ladder->root_count] = describe(ladder, root);
+    return ladder->roots[ladder->root_count++];
+}
+
 static bool start(struct ladder *ladder, LLVMBasicBlockRef first, unsigned exit_side)
 {
     value jump = LLVMGetBasicBlockTerminator(first);
@@ -222,12 +230,10 @@ static bool start(struct ladder *ladder, LLVMBasicBlockRef first, unsigned exit_
     ladder->term_count = ladder->root_count = 0;
     if (!is_rung(ladder, next_rung(ladder, first)) || !is_rung(ladder, first))
         return false;
-    bool described =
-        (ladder->roots[ladder->root_count++] = describe(ladder, LLVMGetCondition(jump)));
+    bool described = add_root(ladder, LLVMGetCondition(jump));
     for (value phi = LLVMGetFirstInstruction(ladder->exit); described && LLVMIsAPHINode(phi);
          phi = LLVMGetNextInstruction(phi))
-        described = ladder->root_count < MOST_TERMS &&
-                    (ladder->roots[ladder->root_count++] = describe(ladder, incoming(phi, first)));
+        described = add_root(ladder, incoming(phi, first));
     return described;
 }
 
