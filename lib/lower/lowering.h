@@ -1,8 +1,8 @@
 /* What the parts of lowering share. */
 #pragma once
 
+#include "lower/analysis/routine.h"
 #include "lower/lower.h"
-#include "lower/routine.h"
 
 typedef LLVMValueRef value;
 
@@ -159,7 +159,7 @@ value warp_read(struct lowering *l, value word, value lane);
 /* Lane i reads lane ((i & keep) | set) ^ flip. */
 value warp_swizzle(struct lowering *l, value word, unsigned keep, unsigned set, unsigned flip);
 
-/* matrix_plan.c: completes the routine's matrix instructions, and leaves it in SSA form. */
+/* matrix/plan.c: completes the routine's matrix instructions, and leaves it in SSA form. */
 void matrices_finish(struct lowering *l);
 
 /* barrier.c, schedule.c */

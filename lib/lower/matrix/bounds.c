@@ -1,7 +1,7 @@
 /* A kernel without launch bounds must allow 1,024 threads, which leaves each thread 64 registers
  * before gfx10. On NVIDIA GPUs such a kernel takes the registers that it needs, and its blocks must
  * then be smaller. Where its matrices alone show that, the same bound is safe here. */
-#include "lower/matrix.h"
+#include "lower/matrix/matrix.h"
 
 #include <string.h>
 

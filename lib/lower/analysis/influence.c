@@ -1,6 +1,6 @@
 /* Traces what some results affect. A value is affected if it is computed from an affected one, or
  * is written on one side of an affected branch and read after the sides have joined. */
-#include "lower/routine.h"
+#include "lower/analysis/routine.h"
 
 struct trace {
     const struct routine *routine;

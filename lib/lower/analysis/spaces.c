@@ -1,6 +1,6 @@
 /* Finds the state space behind generic addresses, which LLVM cannot see through integer arithmetic,
  * so that they need no flat instructions. */
-#include "lower/routine.h"
+#include "lower/analysis/routine.h"
 
 #include <string.h>
 
@@ -53,9 +53,14 @@ static unsigned result_of(const uint8_t *holds, const struct insn *insn)
         return opcode_has(opcode, W_wide) ? held_by(holds, &in[3])
                                           : sum(LOADED, held_by(holds, &in[3]));
     case OP_SUB: return held_by(holds, &in[2]) & ~NUMBER ? LOADED : held_by(holds, &in[1]);
-    case OP_MUL: return NUMBER;
+    case OP_SHR: /* an address may be rounded by scaling it down and up */
+    case OP_DIV: return held_by(holds, &in[1]) & ANYWHERE ? ANYWHERE : LOADED;
+    case OP_MUL: return held_by(holds, &in[1]) & ANYWHERE ? ANYWHERE : NUMBER;
     case OP_CVT: return type_bits(opcode->types[1]) < 64 ? NUMBER : LOADED;
-    case OP_SHL: return operand_is_constant(&in[2], 32) ? LOADED : NUMBER;
+    case OP_SHL:
+        return held_by(holds, &in[1]) & ANYWHERE ? ANYWHERE
+               : operand_is_constant(&in[2], 32) ? LOADED
+                                                 : NUMBER;
     case OP_LD:
         return in[1].kind == OPERAND_SYMBOL && in[1].symbol->is_kernel_param ? FROM_HOST : LOADED;
     default: return LOADED;

@@ -1,6 +1,6 @@
 /* Finds where one lane or warp may wait for another in the same wavefront. In lock-step that would
  * hang or pair the wrong instructions, so segments.c gives those places a scheduler. */
-#include "lower/routine.h"
+#include "lower/analysis/routine.h"
 
 struct search {
     const struct routine *routine;

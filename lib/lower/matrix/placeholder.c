@@ -1,5 +1,5 @@
 /* Calls that stand for matrix values until their layouts are chosen. */
-#include "lower/matrix.h"
+#include "lower/matrix/matrix.h"
 
 #include <string.h>
 

@@ -75,7 +75,7 @@ struct matrices {
     bool has_expansions; /* of sparse or 8-bit inputs, which products may share */
 };
 
-/* matrix_placeholder.c */
+/* placeholder.c */
 struct matrices *matrices_of(struct lowering *l);
 /* A call that nothing will remove or reorder, and each field of its result. */
 value opaque_call(struct lowering *l, const value *arguments, unsigned count,
@@ -90,7 +90,7 @@ unsigned opaque_results(value call, value *results);
 void opaque_replace(struct lowering *l, value call, const value *results);
 value without_casts(value word);
 
-/* matrix_lanes.c */
+/* lanes.c */
 value lane_number(struct lowering *l, struct lane_map map);
 value lane_has_bit(struct lowering *l, unsigned bit);
 /* The word of the lane in this warp that the map names. */
@@ -101,7 +101,7 @@ void lanes_exchange(struct lowering *l, value *words, unsigned count, unsigned l
 /* The same, for the bit that picks a half of the word. */
 void lanes_exchange_halves(struct lowering *l, value *words, unsigned count, unsigned lane_bit);
 
-/* matrix_memory.c */
+/* memory.c */
 /* Tile coordinates: along m (n for B), and along k (n for sums). */
 struct tile_place {
     unsigned outer, inner;
@@ -115,13 +115,13 @@ bool tile_is_transposed(struct lowering *l, value tile); /* as it is loaded */
 bool load_rows(struct lowering *l, const value *tiles, struct lane_map slot, struct lane_map row,
                value *words);
 
-/* matrix_portable.c */
+/* portable.c */
 /* Two sums of a tile from one word of halves, and the reverse. */
 void sums_widen(struct lowering *l, value *sums, unsigned count);
 void sums_narrow(struct lowering *l, value *sums, unsigned count);
 void portable_product(struct lowering *l, const struct product *product, value *results);
 
-/* matrix_native.c. An input is 16 rows by two tiles along k, with rows fastest; sums are 16 by 16.
+/* native.c. An input is 16 rows by two tiles along k, with rows fastest; sums are 16 by 16.
  */
 bool native_exists(const struct lowering *l, const struct product_kind *kind);
 bool native_uses_whole_wave(const struct lowering *l);
@@ -136,11 +136,11 @@ void native_to_sums(struct lowering *l, enum word type, value native, bool is_re
 value native_product(struct lowering *l, const struct product_kind *kind, const value *a,
                      const value *b, value c);
 
-/* matrix_pair.c */
+/* pair.c */
 void pair_products(struct lowering *l, LLVMBasicBlockRef block);
 void read_product(const struct placeholder *first, struct product *product);
 
-/* matrix_flow.c: by block, whether it may run for only some lanes of a warp, or for only one of a
+/* flow.c: by block, whether it may run for only some lanes of a warp, or for only one of a
  * wavefront's two warps while the other lives on. */
 const bool *find_split_blocks(const struct routine *routine, bool across_warps,
                               struct arena *arena);

@@ -1,6 +1,6 @@
 /* Inlines calls in PTX itself, where that is cheap and lets the analyses see a whole kernel. An
  * indirect call becomes a chain of comparisons and direct calls. */
-#include "lower/routine.h"
+#include "lower/analysis/routine.h"
 
 enum {
     SMALL_FUNCTION = 40, /* statements; about what a call costs */

@@ -1,5 +1,5 @@
 /* Fuses two products that share A into one of 16 columns. */
-#include "lower/matrix.h"
+#include "lower/matrix/matrix.h"
 
 #include <string.h>
 

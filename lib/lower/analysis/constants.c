@@ -1,6 +1,6 @@
 /* nvcc passes constants through registers. Putting them back in their operands lets the analyses
  * recognise full member masks and fixed lanes. */
-#include "lower/routine.h"
+#include "lower/analysis/routine.h"
 
 void propagate_constants(struct routine *routine, struct arena *arena)
 {

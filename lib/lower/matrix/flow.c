@@ -1,5 +1,5 @@
 /* Where a warp or a wavefront may be split, so that values must keep to their own lanes. */
-#include "lower/matrix.h"
+#include "lower/matrix/matrix.h"
 
 struct splits {
     const struct routine *routine;

@@ -1,6 +1,6 @@
 /* Decides which code runs under a scheduler: from where the lanes part on their way to a hazard, up
  * to the next barriers that the whole wavefront reaches together. The rest stays ordinary. */
-#include "lower/routine.h"
+#include "lower/analysis/routine.h"
 
 /* Who may be parked in the scheduler while a lane is here. */
 enum {

@@ -9,7 +9,7 @@
  *     native   n1 n2 n0 n3 m2   m0 m3 m1
  *
  * MFMA runs as sixteen blocks of 4 by 4, the one shape that keeps a wavefront's warps apart. */
-#include "lower/matrix.h"
+#include "lower/matrix/matrix.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Basic blocks, dominators, and which registers are already in SSA form. */
-#include "lower/routine.h"
+#include "lower/analysis/routine.h"
 
 static bool falls_through(const struct insn *insn)
 {

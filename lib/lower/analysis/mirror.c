@@ -1,7 +1,7 @@
 /* To index a parameter at run time, nvcc first copies it to local memory. Where that is all that a
  * kernel keeps there, its local addresses can be offsets among the parameters, and the copy can go.
  */
-#include "lower/routine.h"
+#include "lower/analysis/routine.h"
 
 /* What a register that is written once holds. */
 struct origin {

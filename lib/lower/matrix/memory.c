@@ -1,5 +1,5 @@
 /* Fragments in memory: ldmatrix, stmatrix, wmma.load and wmma.store. */
-#include "lower/matrix.h"
+#include "lower/matrix/matrix.h"
 
 #include <string.h>
 

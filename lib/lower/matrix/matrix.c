@@ -1,5 +1,5 @@
 /* mma and wmma.mma, cut into products of one or two tiles of rows by one of columns. */
-#include "lower/matrix.h"
+#include "lower/matrix/matrix.h"
 #include "device/matrix.h"
 #include "lower/float.h"
 

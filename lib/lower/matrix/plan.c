@@ -1,7 +1,7 @@
 /* Replaces a routine's placeholders. A native product asks for its operands in native form, and
  * gets them from another product, straight from memory, through a phi node, or else by conversion.
  * Sums return to NVIDIA's layout only where something else reads them. */
-#include "lower/matrix.h"
+#include "lower/matrix/matrix.h"
 
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Products without a matrix unit, in NVIDIA's layout. Each kind is one function. */
 #include "lower/float.h"
-#include "lower/matrix.h"
+#include "lower/matrix/matrix.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* The moves between lanes that matrix layouts are made of. */
-#include "lower/matrix.h"
+#include "lower/matrix/matrix.h"
 
 #include <string.h>
 
