@@ -1,10 +1,11 @@
 #include "codegen/repairs.hpp"
 
 #include <llvm/Analysis/CycleAnalysis.h>
-#include <llvm/CodeGen/MachineFunctionPass.h>
-#include <llvm/CodeGen/TargetInstrInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/CodeGen/TargetLowering.h>
 #include <llvm/CodeGen/TargetSubtargetInfo.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
@@ -85,33 +86,30 @@ struct flow_repair : llvm::FunctionPass {
     }
 };
 
-/* The target's opcodes are in no installed header. */
-unsigned opcode_named(const llvm::MCInstrInfo &instructions, llvm::StringRef name)
-{
-    unsigned opcode = 0;
-    while (instructions.getName(opcode) != name)
-        opcode++;
-    return opcode;
-}
-
-/* Folding a copy can put all 64 bits of a constant into s_mov_b64, which encodes only 32. The
- * pseudo-instruction is split as needed. */
-struct constant_repair : llvm::MachineFunctionPass {
+/* "amdgpu-codegenprepare" divides numbers of up to 24 bits as floats, and the largest of them can
+ * come out one too high. Empty assembly hides how narrow they are. */
+struct division_repair : llvm::FunctionPass {
     static inline char ID;
-    unsigned move, pseudo;
 
-    explicit constant_repair(const llvm::MCInstrInfo &instructions)
-        : MachineFunctionPass(ID), move(opcode_named(instructions, "S_MOV_B64")),
-          pseudo(opcode_named(instructions, "S_MOV_B64_IMM_PSEUDO"))
+    division_repair() : FunctionPass(ID)
     {
     }
 
-    bool runOnMachineFunction(llvm::MachineFunction &function) override
+    bool runOnFunction(llvm::Function &function) override
     {
-        for (llvm::MachineBasicBlock &block : function)
-            for (llvm::MachineInstr &instruction : block)
-                if (instruction.getOpcode() == move && instruction.getOperand(1).isImm())
-                    instruction.setDesc(function.getSubtarget().getInstrInfo()->get(pseudo));
+        for (llvm::Instruction &division : llvm::instructions(function)) {
+            if (!division.isIntDivRem() || llvm::isa<llvm::Constant>(division.getOperand(1)))
+                continue;
+            llvm::Value *dividend = division.getOperand(0);
+            unsigned bits = llvm::ComputeMaxSignificantBits(dividend, function.getDataLayout(),
+                                                            nullptr, &division);
+            if (bits < 23 || bits > 25)
+                continue;
+            auto *type = llvm::FunctionType::get(dividend->getType(), {dividend->getType()}, false);
+            auto *hide = llvm::InlineAsm::get(type, "", "=v,0", false);
+            division.setOperand(
+                0, llvm::CallInst::Create(hide, {dividend}, "", division.getIterator()));
+        }
         return true;
     }
 };
@@ -119,7 +117,9 @@ struct constant_repair : llvm::MachineFunctionPass {
 
 llvm::Pass *repair_before(llvm::StringRef pass, const llvm::TargetMachine &machine)
 {
+    if (pass == "amdgpu-codegenprepare")
+        return new division_repair;
     if (pass == "fix-irreducible")
         return new flow_repair(machine);
-    return pass == "postrapseudos" ? new constant_repair(*machine.getMCInstrInfo()) : nullptr;
+    return machine_repair_before(pass);
 }

@@ -6,3 +6,5 @@
 
 /* The pass that must run just before the named one, or NULL. */
 llvm::Pass *repair_before(llvm::StringRef pass, const llvm::TargetMachine &machine);
+/* Likewise, once instructions have been selected. */
+llvm::Pass *machine_repair_before(llvm::StringRef pass);

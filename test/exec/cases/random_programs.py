@@ -1,4 +1,4 @@
-"""2,000 programs from programs.py."""
+"""2,000 programs from programs.py, and a few later ones."""
 
 from functools import cached_property
 
@@ -8,6 +8,7 @@ from values import Output
 
 SAMPLE = 25  # unless groups are named, every 25th case runs
 BLOCKS = 2
+FOUND_FAULTS = [3298, 4462, 4852, 5089, 5234]  # in LLVM, which lib/codegen repairs
 MISCOMPILED_BY_NVIDIA = {249, 350, 971, 1290, 1391, 1842}
 
 
@@ -38,4 +39,4 @@ class Program:
 
 
 def cases():
-    return map(Program, range(2000))
+    return map(Program, [*range(2000), *FOUND_FAULTS])
