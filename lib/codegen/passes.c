@@ -47,6 +47,7 @@ static const char *const left_out[] = {
     "xray-instrumentation",
 
     /* Optimisations that find next to nothing in PTX, which has been through their like. */
+    "amdgpu-uniform-intrinsic-combine",
     "canon-freeze",
     "codegenprepare",
     "consthoist",
@@ -62,9 +63,6 @@ static const char *const left_out[] = {
     "shrink-wrap",
     "sink",
     "tailduplication",
-
-    /* LLVM 22 miscompiles votes on uniform values in this one. */
-    "amdgpu-uniform-intrinsic-combine",
 };
 
 static bool is_among(const char *name, const char *const *names, size_t count)
