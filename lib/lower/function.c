@@ -151,16 +151,17 @@ static void lower_instruction(struct lowering *l, const struct insn *insn)
 static void analyse(struct lowering *l, struct routine *routine)
 {
     struct body *body = &routine->body;
-    routine->in_memory = flow_find_merged_registers(&routine->flow, body, &l->arena);
+    routine->in_memory = flow_find_merged_registers(routine, &l->arena);
     const struct ptx_function *function = routine->function;
     for (uint32_t i = 0; i < function->result_count + function->param_count; i++)
         if (function->formals[i].kind == OPERAND_REGISTER)
             routine->in_memory[function->formals[i].index] = true;
     if (!routine->yields)
         return;
-    /* Resuming breaks dominance. */
+
     uint32_t count = body->register_count + SCHEDULER_REGISTERS;
-    routine->in_memory = memset(arena_alloc(&l->arena, count), true, count);
+    routine->in_memory = memcpy(memset(arena_alloc(&l->arena, count), true, count),
+                                routine->in_memory, body->register_count);
     body->register_types =
         memcpy(arena_alloc(&l->arena, count), body->register_types, body->register_count);
     memcpy(body->register_types + body->register_count,

@@ -1,6 +1,8 @@
 /* Basic blocks, dominators, and which registers are already in SSA form. */
 #include "lower/analysis/routine.h"
 
+#include <string.h>
+
 static bool falls_through(const struct insn *insn)
 {
     return insn->guard || !opcode_is(insn->opcode, BRANCH);
@@ -166,17 +168,25 @@ static bool note_read(struct usage *usage, const struct interval *tree, uint32_t
                                      tree[usage->defined_in - 1].size;
 }
 
-/* A register needs no phi if each read follows a write in its own block, or if all writes lie in
- * one block that dominates the reads. Compilers write most of their registers so. */
-bool *flow_find_merged_registers(const struct flow *flow, const struct body *body,
-                                 struct arena *arena)
+static bool has_yield(const struct routine *routine, uint32_t block)
 {
+    const struct block *span = &routine->flow.blocks[block];
+    return routine->yields && memchr(routine->yields + span->first, true, span->end - span->first);
+}
+
+/* A register needs no phi if each read follows a write in its own block, or if all writes lie in
+ * one block that dominates the reads. Compilers write most of their registers so. Resuming in a
+ * scheduler breaks dominance, and ends a block. */
+bool *flow_find_merged_registers(const struct routine *routine, struct arena *arena)
+{
+    const struct flow *flow = &routine->flow;
+    const struct body *body = &routine->body;
     bool *merged = arena_new(arena, bool, body->register_count);
     struct usage *usages = xcalloc(body->register_count, sizeof *usages);
     struct interval *tree = number_dominator_tree(flow);
-    for (uint32_t b = 0; b < flow->block_count; b++)
-        for (const struct insn *insn = body->insns + flow->blocks[b].first;
-             insn < body->insns + flow->blocks[b].end; insn++) {
+    for (uint32_t b = 0; b < flow->block_count; b++) {
+        bool resumes = has_yield(routine, b);
+        each_insn (insn, routine, b) {
             if (insn->guard)
                 merged[insn->guard] |= note_read(&usages[insn->guard], tree, b);
             each_operand (operand, insn)
@@ -187,11 +197,13 @@ bool *flow_find_merged_registers(const struct flow *flow, const struct body *bod
                     struct usage *usage = &usages[operand->index];
                     usage->redefined |= usage->defined_in && usage->defined_in != b + 1;
                     usage->defined_in = b + 1;
-                    merged[operand->index] |= insn->guard && opcode_is(insn->opcode, EFFECT);
+                    merged[operand->index] |=
+                        resumes || (insn->guard && opcode_is(insn->opcode, EFFECT));
                 }
         }
+    }
     for (uint32_t r = 0; r < body->register_count; r++)
-        merged[r] |= usages[r].redefined && usages[r].crosses_blocks;
+        merged[r] |= (usages[r].redefined || routine->yields) && usages[r].crosses_blocks;
     free(usages);
     free(tree);
     return merged;

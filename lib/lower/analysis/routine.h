@@ -62,8 +62,7 @@ bool frame_mirrors_parameters(const struct body *body, uint64_t *offset);
 /* Blocks end at branches, and at instructions with the trait `also_ends`. */
 void flow_build(struct flow *flow, const struct body *body, enum op_trait also_ends,
                 struct arena *arena);
-bool *flow_find_merged_registers(const struct flow *flow, const struct body *body,
-                                 struct arena *arena);
+bool *flow_find_merged_registers(const struct routine *routine, struct arena *arena);
 
 /* spaces.c */
 uint8_t *spaces_infer(const struct routine *routine, bool only_global_is_generic,
