@@ -6,10 +6,8 @@
 #include "support/memory.h"
 
 #include <llvm-c/Analysis.h>
-
 #include <llvm-c/Support.h>
 #include <llvm-c/Target.h>
-
 #include <string.h>
 
 static const char triple[] = "amdgcn-amd-amdhsa";
@@ -28,8 +26,7 @@ static void start_llvm(void)
     static const char *const options[] = {
         "ptx2gcn",
         "-disable-promote-alloca-to-lds", /* lowering lays shared memory out itself */
-
-        "-enable-ipra", /* a call clobbers only what the callee uses */
+        "-enable-ipra",                   /* a call clobbers only what the callee uses */
         /* These take time that grows with the square of a block's memory accesses. */
         "-combiner-global-alias-analysis=false",
         "-combiner-tokenfactor-inline-limit=8",
@@ -65,7 +62,6 @@ static struct machine *machine_for(const struct target *target)
     machine->llvm = LLVMCreateTargetMachine(amdgpu, triple, target->name, features,
                                             LLVMCodeGenLevelLess, LLVMRelocPIC, LLVMCodeModelSmall);
     machine->layout = LLVMCreateTargetDataLayout(machine->llvm);
-
     machine->next = machines;
     return machines = machine;
 }
@@ -149,10 +145,9 @@ bool codegen_compile(const struct unit *unit, const struct target *target,
     const char *name =
         output == CODEGEN_OBJECT ? UNIT_SYMBOL : ptx_info(unit->module)->kernels[unit->kernel].name;
     if (lower_unit(unit, target, machine->llvm, name, module, diag)) {
-        if (output !=
-            CODEGEN_OBJECT) /* too slow for every compile, but tests and fuzzers read text */
+        /* Verifying is too slow for every compile, but tests and fuzzers ask for text. */
+        if (output != CODEGEN_OBJECT)
             LLVMVerifyModule(module, LLVMAbortProcessAction, NULL);
-
         emit(module, machine, output, out);
     }
     LLVMDisposeModule(module);

@@ -17,7 +17,7 @@ INLINE void block_barrier(void)
     __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
 }
 
-INLINE bool warp_has_met(const PRIVATE struct wait *wait)
+ALWAYS_INLINE bool wait_warp_has_met(const PRIVATE struct wait *wait)
 {
     if (!wave_ballot(wait->kind >= WAIT_WARP))
         return false;
@@ -31,7 +31,7 @@ ALWAYS_INLINE bool wait_is_over(const PRIVATE struct wait *wait)
     bool all_at_barrier = !wave_ballot(wait->kind != WAIT_BARRIER);
     if (all_at_barrier)
         block_barrier();
-    return warp_has_met(wait) | all_at_barrier | (wait->kind == WAIT_NOTHING);
+    return all_at_barrier | (wait->kind == WAIT_NOTHING);
 }
 
 /* Calls go when no other lane can, the earliest first, since its lanes may come to the later. */
@@ -93,14 +93,14 @@ ALWAYS_INLINE bool wait_is_over_in_software(PRIVATE struct wait *wait,
                       polls ? 0 : votes);
     uint32_t generation = warp_read(seen.generation, leader),
              last_votes = warp_read(seen.last_votes, leader);
-    bool released = polls && generation != wait->generation, met = warp_has_met(wait);
+    bool released = polls && generation != wait->generation;
     if (released)
         wait->votes = last_votes;
     if (arrives && kind == WAIT_BARRIER) {
         wait->kind = WAIT_RELEASE;
         wait->generation = generation;
     }
-    return met | released | (arrives && kind == WAIT_ARRIVAL) | (kind == WAIT_NOTHING);
+    return released | (arrives && kind == WAIT_ARRIVAL) | (kind == WAIT_NOTHING);
 }
 
 /* bar.red where the hardware's barrier serves. The first one lets the last reduction finish. */

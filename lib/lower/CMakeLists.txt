@@ -1,7 +1,7 @@
 add_library(ptx2gcn_lower STATIC
   address.c approximate.c atomic.c barrier.c bits.c call.c compare.c convert.c float.c function.c
-  helpers.c integer.c ir.c memory.c mode.c narrow.c operand.c schedule.c special.c stack.c
-  texture.c unit.c video.c warp.c
+  helpers.c integer.c ir.c memory.c mode.c narrow.c operand.c plan.c schedule.c special.c
+  stack.c texture.c unit.c video.c warp.c
   analysis/constants.c analysis/flow.c analysis/influence.c analysis/inline.c analysis/mirror.c
   analysis/segments.c analysis/spaces.c analysis/waits.c
   matrix/bounds.c matrix/flow.c matrix/lanes.c matrix/matrix.c matrix/memory.c matrix/native.c

@@ -75,21 +75,29 @@ static inline bool has(const struct insn *insn, enum word word)
     return opcode_has(insn->opcode, word);
 }
 
+static inline const struct ptx_function *kernel_of(const struct lowering *l)
+{
+    return l->unit->functions[0];
+}
+
+/* plan.c: returns false after recording an error. */
+bool plan_unit(struct lowering *l);
+
 /* unit.c */
 void lower_error(struct lowering *l, const struct insn *insn, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 void set_attribute(struct lowering *l, value function, const char *name, const char *setting);
 void set_flag(struct lowering *l, value function_or_call, const char *name);
 
-/* optimise.c, and its own passes: reroll.c, inputs.c and fences.c */
+/* passes/ */
 void optimise(struct lowering *l, LLVMTargetMachineRef machine);
 enum { LEAST_RUNGS = 12 };
 void reroll_ladders(struct lowering *l, value function);
 void deny_unused_inputs(struct lowering *l, value function);
 void secure_fences(struct lowering *l, value function);
-void add_wait_states(struct lowering *l, value function); /* hazards.c */
+void add_wait_states(struct lowering *l, value function);
 
-/* bounds.c: the most threads that the kernel is compiled for. */
+/* matrix/bounds.c: the most threads that the kernel is compiled for. */
 uint32_t thread_bound(const struct lowering *l);
 
 /* function.c */

@@ -17,7 +17,7 @@ struct scheduler {
     LLVMBasicBlockRef head, latch;
     value wait; /* a struct wait */
     value resume, exits;
-    bool has_calls;
+    bool has_warp_waits, has_calls;
     VEC(LLVMBasicBlockRef) resumptions;
     VEC(struct meeting) meetings;
 };
@@ -43,6 +43,7 @@ static void wait_by_way_of(struct lowering *l, LLVMBasicBlockRef way, unsigned k
 
 static void wait_for(struct lowering *l, unsigned kind)
 {
+    l->scheduler->has_warp_waits |= kind >= WAIT_WARP;
     wait_by_way_of(l, l->scheduler->latch, kind);
 }
 
@@ -170,6 +171,8 @@ void scheduler_finish(struct lowering *l)
     value ready = l->software_barriers ? call_helper(l, "wait_is_over_in_software", s->wait,
                                                      shared_pointer(l, l->shared.barriers))
                                        : call_helper(l, "wait_is_over", s->wait);
+    if (s->has_warp_waits)
+        ready = ir_or(l, ready, call_helper(l, "wait_warp_has_met", s->wait));
     if (s->has_calls)
         ready = call_helper(l, "wait_or_call", s->wait, ready);
     for (size_t n = 0; n < s->meetings.count; n++) {

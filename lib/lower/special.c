@@ -21,7 +21,7 @@ value load_input(struct lowering *l, const char *intrinsic, unsigned offset)
 
 static value block_extent(struct lowering *l, unsigned axis)
 {
-    uint32_t required = l->unit->functions[0]->required_block[axis];
+    uint32_t required = kernel_of(l)->required_block[axis];
     if (required)
         return ir_i32(l, required);
     value pair = load_input(l, "llvm.amdgcn.implicitarg.ptr", GROUP_SIZES + axis / 2 * 4);
@@ -32,7 +32,7 @@ static value thread_index(struct lowering *l, unsigned axis)
 {
     static const char *const names[] = {"llvm.amdgcn.workitem.id.x", "llvm.amdgcn.workitem.id.y",
                                         "llvm.amdgcn.workitem.id.z"};
-    const struct ptx_function *kernel = l->unit->functions[0];
+    const struct ptx_function *kernel = kernel_of(l);
     uint32_t limit =
         kernel->required_block[axis] ? kernel->required_block[axis] : kernel->max_threads;
     return limit == 1 ? ir_i32(l, 0) : below(l, ir_call0(l, names[axis]), limit);
