@@ -87,11 +87,13 @@ def share_one_store(store):
 
 
 def first_worker(parent):
-    """The longest kernel goes first, so this worker has the slow one. It is left stopped."""
+    """The longest kernel goes first, so this worker has the slow one. It is left stopped, once it
+    has its own log, and so has asked to die with its parent."""
     while True:
         for status in Path("/proc").glob("[0-9]*/status"):
             with suppress(OSError):
-                if f"\nPPid:\t{parent.pid}\n" in status.read_text():
+                is_child = f"\nPPid:\t{parent.pid}\n" in status.read_text()
+                if is_child and "memfd" in os.readlink(status.parent / "fd" / "2"):
                     os.kill(int(status.parent.name), signal.SIGSTOP)
                     return int(status.parent.name)
         assert parent.poll() is None
