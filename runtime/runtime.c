@@ -55,7 +55,7 @@ int ptx2gcn_device_count(int *count)
 
 int ptx2gcn_device_describe(int device, ptx2gcn_device_info *info)
 {
-    struct service_host *host;
+    struct service_host *host = NULL;
     TRY(find_device(device, &host));
     *info = host->gpu->info;
     return 0;
@@ -63,14 +63,14 @@ int ptx2gcn_device_describe(int device, ptx2gcn_device_info *info)
 
 int ptx2gcn_device_select(int device)
 {
-    struct service_host *host;
+    struct service_host *host = NULL;
     TRY(find_device(device, &host));
     return HIP(SetDevice, device);
 }
 
 int ptx2gcn_device_set_limit(enum ptx2gcn_limit limit, size_t bytes)
 {
-    struct service_host *host;
+    struct service_host *host = NULL;
     TRY(current_device(&host));
     return services_set_limit(host, limit, bytes);
 }
@@ -147,7 +147,7 @@ int ptx2gcn_stream_destroy(ptx2gcn_stream stream)
 
 int ptx2gcn_stream_synchronize(ptx2gcn_stream stream)
 {
-    struct service_host *host;
+    struct service_host *host = NULL;
     TRY(current_device(&host));
     return services_synchronize(host, stream);
 }

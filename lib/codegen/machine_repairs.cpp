@@ -127,8 +127,8 @@ struct machine_repair : llvm::MachineFunctionPass {
     static inline char ID;
     void (*repair)(llvm::MachineInstr &);
 
-    explicit machine_repair(void (*repair)(llvm::MachineInstr &))
-        : MachineFunctionPass(ID), repair(repair)
+    explicit machine_repair(void (*chosen)(llvm::MachineInstr &))
+        : MachineFunctionPass(ID), repair(chosen)
     {
     }
 

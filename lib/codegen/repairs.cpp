@@ -63,7 +63,7 @@ struct flow_repair : llvm::FunctionPass {
     static inline char ID;
     const llvm::TargetMachine &machine;
 
-    explicit flow_repair(const llvm::TargetMachine &machine) : FunctionPass(ID), machine(machine)
+    explicit flow_repair(const llvm::TargetMachine &target) : FunctionPass(ID), machine(target)
     {
     }
 

@@ -113,7 +113,7 @@ static void recover(struct parser *p)
 
 static void parse_statements(struct parser *p)
 {
-    size_t first_use = p->label_uses.count;
+    volatile size_t first_use = p->label_uses.count;
     jmp_buf here, *outer = p->on_error;
     parser_expect(p, '{');
     if (setjmp(here)) {

@@ -48,7 +48,7 @@ static void free_block(const struct idle_block *block)
 void pools_trim(CUcontext context, bool everything)
 {
     for (bool found = true; found;) {
-        struct idle_block block;
+        struct idle_block block = {0};
         found = false;
         os_lock(&context->lock);
         vec_each (pool, &context->pools)
@@ -69,7 +69,7 @@ CUresult cuMemPoolTrimTo(CUmemoryPool pool, size_t keep)
     CUcontext context = pool->resource.context;
     TRY(context_bind(context));
     for (bool found = true; found;) {
-        struct idle_block block;
+        struct idle_block block = {0};
         os_lock(&context->lock);
         found = take_surplus(pool, keep, &block);
         os_unlock(&context->lock);
