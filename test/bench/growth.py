@@ -1,13 +1,11 @@
 """Shows how compile time grows when one kernel's statements, blocks or registers grow tenfold."""
 
 import argparse
-import os
-import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-PTX2GCN = Path(__file__).resolve().parents[2] / "build" / "bin" / "ptx2gcn"
+from common.measure import PTX2GCN, heading, measure, row
 
 HEAD = """.version 8.0
 .target sm_80
@@ -58,11 +56,7 @@ def cpu_seconds(body: Callable[[int], Iterator[str]], count: int, target: str) -
         ptx = Path(folder, "grown.ptx")
         ptx.write_text(HEAD.format(count=count) + "\n".join(body(count)) + "\nret;\n}\n")
         output = ptx.with_suffix(".fatbin")
-        compiler = subprocess.Popen([PTX2GCN, "-t", target, "-j1", "-o", output, ptx])
-        _, status, usage = os.wait4(compiler.pid, 0)
-    if status:
-        raise SystemExit(f"{body.__name__} failed to compile at {count}")
-    return usage.ru_utime + usage.ru_stime
+        return measure([PTX2GCN, "-t", target, "-j1", "-o", output, ptx]).cpu
 
 
 def main() -> None:
@@ -70,10 +64,10 @@ def main() -> None:
     parser.add_argument("--target", default="gfx1100")
     parser.add_argument("--count", type=int, default=500, help="the smaller size")
     args = parser.parse_args()
-    print(f"| grows | {args.count}, s | {10 * args.count}, s | factor |\n| --- | --- | --- | --- |")
+    heading("grows", f"{args.count}, s", f"{10 * args.count}, s", "factor")
     for body in (statements, blocks, registers):
         small, large = (cpu_seconds(body, n * args.count, args.target) for n in (1, 10))
-        print(f"| {body.__name__} | {small:.2f} | {large:.2f} | {large / small:.1f} |", flush=True)
+        row(body.__name__, f"{small:.2f}", f"{large:.2f}", f"{large / small:.1f}")
 
 
 if __name__ == "__main__":
