@@ -2,6 +2,7 @@
 """How lit runs the tests. docs/testing.md lists the features and substitutions."""
 
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -15,6 +16,13 @@ def provide(feature, path):
     if path and os.path.exists(path):
         config.available_features.add(feature)
         config.substitutions.append((f"%{feature}\\b", shlex.quote(path)))
+
+
+def find_toolkit(nvcc):
+    """nvcc is asked, because the one on PATH is often a script that starts the real one."""
+    question = [nvcc, "--dryrun", "-E", "-x", "cu", os.devnull]
+    settings = subprocess.check_output(question, text=True, stderr=subprocess.STDOUT)
+    return re.search(r"^#\$ TOP=(.*)", settings, re.MULTILINE)[1]
 
 
 def preload_sanitizer():
@@ -65,7 +73,9 @@ for major in (5, 6, 7):
     if os.path.exists(f"{config.environment['PTX2GCN_SIM_HIP']}/libamdhip64.so.{major}"):
         config.available_features.add(f"hip-{major}")
 provide("corpus", os.path.join(os.path.dirname(config.source_dir), "shared", "corpus"))
-provide("nvcc", shutil.which("nvcc"))
+if nvcc := shutil.which("nvcc"):
+    provide("nvcc", nvcc)
+    provide("toolkit", find_toolkit(nvcc))
 if "-fsanitize" in config.c_flags:
     config.available_features.add("sanitizers")
 if "slow" in lit_config.params:
