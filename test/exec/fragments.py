@@ -28,6 +28,18 @@ def matrix(random: Random, kind: str, size: int, limit: int = 3) -> bytes:
     return pack(f"b{bits}", (element(random, kind, limit) for _ in range(size * 8 // bits)))
 
 
+def scaled_matrix(random: Random, kind: str, exponents: list[int], limit: int = 3) -> bytes:
+    """64 bytes for each thread: small integers, times two to the power of its exponent."""
+    values = [
+        random.between(-limit, limit) * 2.0**exponent
+        for exponent in exponents
+        for _ in range(512 // BITS[kind])
+    ]
+    if kind == "e5m2":
+        return pack("b8", (from_float("f16", value) >> 8 for value in values))
+    return pack(f"b{BITS[kind]}", (from_float(kind.replace("tf", "f"), value) for value in values))
+
+
 def registers(name: str, numbers) -> str:
     return "{" + ", ".join(f"%{name}{i}" for i in numbers) + "}"
 

@@ -4,7 +4,7 @@ import itertools
 import re
 
 from driver import Case
-from fragments import BITS, HEADER, THREADS, kernel, matrix, read, registers, write
+from fragments import BITS, HEADER, THREADS, kernel, matrix, read, registers, scaled_matrix, write
 from values import Output, Random, infinity, pack
 
 SIZE = 64 * THREADS
@@ -64,23 +64,42 @@ def product(opcode: str, selector: int | None = None, extremes: bool = False) ->
     return Case(name, [HEADER + kernel("k", ["out", "in_a", "in_b", "in_c", "in_e"], body)], run)
 
 
-def subnormals() -> Case:
-    """The guard, always true, keeps the product off gfx90a's MFMA, which flushes them."""
-    body = [*read("a", 4, "in_a"), *read("b", 2, "in_b"), *read("d", 4, "out"), ".reg .pred %p;"]
-    a, b, d = (registers(name, range(count)) for name, count in [("a", 4), ("b", 2), ("d", 4)])
-    body += [f"setp.lt.u32 %p, %thread, {THREADS};"]
-    body += [f"@%p mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {d}, {a}, {b}, {d};"]
+def subnormals(shape: str, sums: str, kind: str, exponents: list[tuple[int, int, int]]) -> Case:
+    """Each set of exponents scales A, some rows of A in the second warp, and B. The product runs
+    in a kernel that flushes f32 and in one that does not, and under a guard, which rules MFMA out.
+    """
+    opcode = f"mma.sync.aligned.{shape}.row.col.{sums}.{kind}.{kind}.{sums}"
+    name, count, source = f"subnormals.{shape}.{sums}.{kind}", length(opcode, "d", sums), HEADER
+    a, b = (registers(role, range(length(opcode, role, kind))) for role in "ab")
+    d, variants = registers("d", range(count)), [*itertools.product(["", ".ftz"], ["", "@%p "])]
+    for i, (flush, guard) in enumerate(variants):
+        body = [*read("a", 4, "in_a"), *read("b", 2, "in_b"), *read("d", 5, "out")]
+        body += [".reg .pred %p;", f"setp.lt.u32 %p, %thread, {THREADS};"]
+        body += [f"{guard}{opcode} {d}, {a}, {b}, {d};", f"add{flush}.f32 %d4, %d4, 0f00000001;"]
+        source += kernel(f"k{i}", ["out", "in_a", "in_b"], body + write("d", 5, "out"))
 
     def run(gpu):
-        random, out = Random("subnormals"), gpu.buffer(SIZE)
-        tiny = pack("u16", (random.bits(10) for _ in range(SIZE // 2)))
-        gpu.launch(
-            "k", out, gpu.buffer(tiny), gpu.buffer(matrix(random, "f16", SIZE)), block=THREADS
-        )
-        yield Output("subnormals", "f32", gpu.read(out))
+        random = Random(name)
+        for most, some, columns in exponents:
+            rows = [some if thread // 4 in (10, 15) else most for thread in range(THREADS)]
+            inputs = [scaled_matrix(random, kind, e) for e in (rows, [columns] * THREADS)]
+            for i, (flush, _) in enumerate(variants):
+                out = gpu.buffer(SIZE)
+                gpu.launch(f"k{i}", out, *map(gpu.buffer, inputs), block=THREADS)
+                yield Output(f"{name}.{most}.{some}.{columns}{flush}", sums, gpu.read(out))
 
-    source = kernel("k", ["out", "in_a", "in_b"], body + write("d", 4, "out"))
-    return Case("subnormals", [HEADER + source], run)
+    return Case(name, [source], run)
+
+
+def subnormal_products():
+    """In A, in B, in both, and beside large numbers; with wider inputs, also only in the sums."""
+    halves = [(-24, -24, 0), (0, 0, -24), (0, -16, 4), (-24, 5, 0), (-24, -24, 14)]
+    for shape in ["m16n8k8", "m16n8k16"]:
+        yield subnormals(shape, "f32", "f16", [*halves, (-24, -24, -24), (-24, 14, -24)])
+        yield subnormals(shape, "f16", "f16", halves)
+        yield subnormals(shape, "f32", "bf16", [(0, -133, 100), (100, 0, -128), (-70, -70, -70)])
+    yield subnormals("m16n8k8", "f32", "tf32", [(0, -136, 100), (100, 0, -128), (-70, -70, -70)])
+    yield subnormals("m16n8k32", "f32", "e5m2", [(-16, -16, 0), (0, 0, -16), (-16, 13, 0)])
 
 
 def mma_forms():
@@ -204,7 +223,6 @@ def shared_move(count: int, trans: str, stores: bool) -> Case:
 
 def cases():
     yield from dense_products()
-    yield subnormals()
     yield from sparse_products()
     yield from wmma_products()
     yield from wmma_moves()

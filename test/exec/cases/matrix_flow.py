@@ -2,7 +2,7 @@
 loops and branches that split warps or lanes. The compiler changes their layouts along the way."""
 
 from driver import Case
-from fragments import HEADER, THREADS, kernel, matrix, registers
+from fragments import HEADER, THREADS, kernel, matrix, registers, scaled_matrix
 from values import Output, Random
 
 # Shape, sums, inputs, and the registers of A.
@@ -15,10 +15,18 @@ FORMS = [
     ("m16n8k16", "s32", "s8", 2),
     ("m16n8k8", "f32", "tf32", 4),
 ]
+# By sums and inputs: the sizes at which gfx90a's MFMA cannot take the inputs as they are.
+EXPONENTS = {("f32", "f16"): [-24, 6], ("f32", "bf16"): [-60]}
+FACTORS = {
+    "f32": ["0xbf800000", "0x3f800000"],
+    "f16": ["0x3c00bc00", "0xbc003c00"],
+    "s32": ["-1", "5"],
+}
 WARP_BYTES, SUMS = 2048, 16
 PROLOGUE = f"""
 .shared .align 32 .b8 tiles[{WARP_BYTES * THREADS // 32}];
 .reg .b32 %lane, %warp, %base, %own, %row<2>, %t, %round<3>, %a<8>, %b<8>, %c<{SUMS}>;
+.reg .b32 %factor<2>;
 .reg .pred %p, %lanes, %warps, %yes, %no;
 and.b32 %lane, %thread, 31;
 shr.u32 %warp, %thread, 5;
@@ -152,19 +160,48 @@ class Program:
         return HEADER + kernel("k", ["out", "seen", "in"], body)
 
 
-def case(seed: int) -> Case:
-    program = Program(seed)
+class RescalingProgram(Program):
+    """Scales or shifts sums before their products, as attention does, by each lane's own values."""
+
+    def products(self, guard: str = "") -> list[str]:
+        random, lines = self.random, []
+        kind = "f16x2" if self.sum == "f16" else self.sum
+        for i in range(2):
+            lines += [f"rem.u32 %t, %thread, {random.between(3, 7)};", "setp.eq.u32 %p, %t, 1;"]
+            lines += [f"selp.b32 %factor{i}, {', '.join(FACTORS[self.sum])}, %p;"]
+        operation = "add" if kind == "s32" else random.pick(["mul.rn", "mul", "add.rn", "sub.rn"])
+        rows, swaps = random.pick([self.c_count // 2] * 3 + [1, SUMS]), random.chance(30)
+        for i in range(SUMS):
+            operands = [f"%c{i}", f"%factor{i // rows % 2}"][:: -1 if swaps else 1]
+            lines += [f"{operation}.{kind} %c{i}, {', '.join(operands)};"]
+        return lines + super().products(guard)
+
+
+def case(name: str, program: Program, seed: int, exponent: int = 0) -> Case:
+    def inputs() -> bytes:
+        if exponent:
+            return scaled_matrix(Random(seed), program.input, [exponent] * THREADS, limit=1)
+        return matrix(Random(seed), program.input, 64 * THREADS, limit=1)
 
     def run(gpu):
         out, seen = gpu.buffer(64 * THREADS), gpu.buffer(64 * THREADS)
-        data = gpu.buffer(matrix(Random(seed), program.input, 64 * THREADS, limit=1))
-        gpu.launch("k", out, seen, data, block=THREADS)
-        yield Output(str(seed), program.sum, gpu.read(out) + gpu.read(seen))
+        gpu.launch("k", out, seen, gpu.buffer(inputs()), block=THREADS)
+        yield Output(name, program.sum, gpu.read(out) + gpu.read(seen))
 
-    return Case(str(seed), [program.text()], run)
+    return Case(name, [program.text()], run)
 
 
 def cases():
     """In 529 a product lies in a short block that no lane enters. In 585 and 668 paths join just
     after an MFMA."""
-    return map(case, [*range(42), 529, 585, 668])
+    for seed in [*range(42), 529, 585, 668]:
+        yield case(str(seed), Program(seed), seed)
+
+
+def scaled_cases():
+    for seed in range(42):
+        program = Program(seed)
+        for exponent in EXPONENTS.get((program.sum, program.input), []):
+            yield case(f"{seed}.scaled{exponent}", Program(seed), seed, exponent)
+    for seed in range(28):
+        yield case(f"{seed}.rescaling", RescalingProgram(seed), seed)
