@@ -11,5 +11,6 @@ endfunction()
 
 add_fuzzer(fatbin ptx2gcn_format)
 add_fuzzer(ptx ptx2gcn_codegen ptx2gcn_ptx ptx2gcn_scan)
+target_sources(fuzz-ptx PRIVATE ptx_mutator.c)
 add_fuzzer(scan ptx2gcn_scan)
 add_fuzzer(import ptx2gcn_store_upkeep PkgConfig::ZSTD)
