@@ -37,6 +37,9 @@ void add_targets(struct buffer *targets, const char *text);
 /* Prints and frees a diag. Returns the exit status that it calls for. */
 int print_diag(struct diag *diag);
 
+/* A usage error if writing the output would replace the input. */
+void protect_input(const char *input, const char *output);
+
 /* Writes a whole file or none, and records why not. */
 void write_file(const char *path, struct span bytes, struct diag *diag);
 

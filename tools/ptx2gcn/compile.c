@@ -108,15 +108,10 @@ static char *output_path(const struct request *request)
 
 static void check_output(const struct request *request, const char *path)
 {
-    struct os_status output, input;
     if (!strcmp(path, "-") && FORMS[request->emit].binary && os_is_terminal(OS_STDOUT))
         usage_error("binary output is not written to a terminal; redirect it, or name a file");
-    if (!os_status(path, &output) || output.kind != OS_FILE)
-        return;
-    for (char **name = request->inputs; *name; name++)
-        if (os_status(*name, &input) &&
-            !memcmp(input.identity, output.identity, sizeof input.identity))
-            usage_error("the output would replace the input %s", *name);
+    for (char **input = request->inputs; *input; input++)
+        protect_input(*input, path);
 }
 
 struct watch {
