@@ -146,6 +146,15 @@ static bool declares(const char *text, const char *end, const char *space)
     return false;
 }
 
+/* Most bodies declare nothing, and this test for `.g` or `.c` after no letter is vectorised. */
+static bool may_declare(const char *text, const char *end)
+{
+    uint8_t found = 0;
+    for (const char *c = text + 1; c < end - 1; c++)
+        found |= (c[0] == '.') & ((c[1] == 'g') | (c[1] == 'c')) & ((c[-1] < 'a') | (c[-1] > 'z'));
+    return found;
+}
+
 void parse_function(struct parser *p, enum linkage linkage)
 {
     struct ptx_function *function = arena_new(p->arena, struct ptx_function, 1);
@@ -179,7 +188,8 @@ void parse_function(struct parser *p, enum linkage linkage)
         if (!end)
             parser_fail(p, function->text, "the body of '%s' is never closed", name->text);
         function->defines_data =
-            declares(function->text, end, ".global") || declares(function->text, end, ".const");
+            may_declare(function->text, end) &&
+            (declares(function->text, end, ".global") || declares(function->text, end, ".const"));
         p->token = lex(end);
     } else if (!parser_accept(p, ';') && p->token.kind != TOKEN_DIRECTIVE) {
         parser_expected(p, "'{' or ';'");
