@@ -81,8 +81,8 @@ static void check_flat_scratch(struct wave *wave)
 /* The only buffer that compute code uses is scratch, where a scalar offset counts for all lanes. */
 static uint32_t buffer_start(struct wave *wave, const struct inst *inst)
 {
-    const uint64_t descriptor = sgpr_pair(wave, inst->src[SRC_EXTRA].reg), swizzled = UINT64_C(1)
-                                                                                      << 63;
+    const uint64_t swizzled = UINT64_C(1) << 63;
+    const uint64_t descriptor = sgpr_pair(wave, inst->src[SRC_EXTRA].reg);
     uint64_t start = (descriptor & low_bits(48)) + scalar_read(wave, &inst->src[SRC_BASE]) -
                      SCRATCH_BASE - wave->scratch_offset;
     if (!(descriptor & swizzled) || start > UINT32_MAX || start % (4 * wave->lanes))
