@@ -78,6 +78,9 @@ if nvcc := shutil.which("nvcc"):
     provide("toolkit", find_toolkit(nvcc))
 if "-fsanitize" in config.c_flags:
     config.available_features.add("sanitizers")
+# AddressSanitizer reserves terabytes of addresses.
+cap = "env" if "-fsanitize" in config.c_flags else "prlimit --as=1000000000"
+config.substitutions.append(("%capped", cap))
 if "slow" in lit_config.params:
     config.available_features.add("slow")
 if "-fsanitize=address" in config.c_flags:

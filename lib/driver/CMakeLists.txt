@@ -1,8 +1,8 @@
 llvm_map_components_to_libnames(llvm_merge_libraries irreader linker)
 
 add_library(ptx2gcn_driver STATIC
-  compiler.c emit.c inputs.c ir_merge.c linkage.c miss.c native.c parsed.c pipeline.c pool.c
-  precompile.c product.c spool.c survey.c)
+  closed.c compiler.c emit.c inputs.c ir_merge.c linkage.c miss.c native.c parsed.c pipeline.c
+  pool.c precompile.c product.c spool.c survey.c)
 target_compile_definitions(ptx2gcn_driver PRIVATE PTX2GCN_VERSION="${PROJECT_VERSION}")
 target_include_directories(ptx2gcn_driver SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(ptx2gcn_driver

@@ -4,6 +4,7 @@
 #include "format/fatbin.h"
 #include "os/folder.h"
 #include "os/output.h"
+#include "os/process.h"
 
 #include <string.h>
 
@@ -92,13 +93,12 @@ static bool make_object(const struct product *product, enum ptx2gcn_emit form, s
     return made;
 }
 
-/* Without a sink, only finds out whether it can be made. */
 static bool write_object(const struct product *product, enum ptx2gcn_emit form, size_t object,
                          struct sink *sink)
 {
     struct buffer bytes = {0};
-    bool written = make_object(product, form, object, &bytes) &&
-                   (!sink || sink_write(sink, bytes.data, bytes.size));
+    bool written =
+        make_object(product, form, object, &bytes) && sink_write(sink, bytes.data, bytes.size);
     buffer_free(&bytes);
     return written;
 }
@@ -112,7 +112,8 @@ static bool write_all(const struct product *product, enum ptx2gcn_emit form, str
     return written;
 }
 
-static char *object_path(const struct product *product, const char *path, size_t object)
+static char *object_path(const struct product *product, const char *path, size_t object,
+                         struct arena *arena)
 {
     const char *name = os_file_name(path), *suffix = strrchr(name, '.');
     if (!suffix || suffix == name)
@@ -125,19 +126,28 @@ static char *object_path(const struct product *product, const char *path, size_t
         buffer_printf(&result, ".%s",
                       product->targets->items[object % product->targets->count]->name);
     buffer_printf(&result, "%s", suffix);
-    return (char *)result.data;
+    char *kept = arena_string(arena, (char *)result.data, result.size);
+    buffer_free(&result);
+    return kept;
 }
 
+/* No file is put in place until all are written. */
 static bool write_separately(const struct product *product, const char *path)
 {
-    bool written = write_all(product, PTX2GCN_EMIT_HSACO, NULL);
-    for (size_t i = 0; written && i < object_count(product); i++) {
-        char *own_path = object_path(product, path, i);
-        struct sink sink;
-        written = sink_open(&sink, own_path, product->diag) &&
-                  sink_close(&sink, write_object(product, PTX2GCN_EMIT_HSACO, i, &sink));
-        free(own_path);
+    size_t count = object_count(product), opened = 0;
+    struct sink *sinks = xcalloc(count, sizeof *sinks);
+    struct arena paths = {0};
+    os_allow_handles(count);
+    bool written = true;
+    for (size_t i = 0; written && i < count; i++) {
+        written = sink_open(&sinks[i], object_path(product, path, i, &paths), product->diag);
+        opened += written;
+        written = written && write_object(product, PTX2GCN_EMIT_HSACO, i, &sinks[i]);
     }
+    for (size_t i = 0; i < opened; i++)
+        written = sink_close(&sinks[i], written);
+    arena_free(&paths);
+    free(sinks);
     return written;
 }
 

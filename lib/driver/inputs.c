@@ -1,6 +1,6 @@
 #include "driver/inputs.h"
 
-#include "os/file.h"
+#include "os/output.h"
 
 #include <errno.h>
 #include <string.h>
@@ -10,33 +10,68 @@
 /* A process may hold only about 65,000 mappings, and a folder more files than that. */
 enum { MIN_MAPPED_BYTES = 1 << 16 };
 
+enum { MAX_HELD_BYTES = 16 << 20 }; /* of a stream */
+
 const char *input_name(const char *path)
 {
     return strcmp(path, "-") ? path : "<stdin>";
 }
 
+/* A long stream goes to a scratch file, so that one past the limit is refused in little memory. */
+static bool read_stream(struct input_file *file, os_handle stream)
+{
+    bool complete = os_read_rest(stream, MAX_HELD_BYTES, &file->memory);
+    file->bytes = buffer_span(&file->memory);
+    if (complete || errno != EFBIG)
+        return complete;
+    os_handle scratch = os_scratch_file(NULL);
+    bool sound = scratch != OS_NO_HANDLE;
+    for (uint64_t total = 0; sound && file->memory.size;) {
+        total += file->memory.size;
+        errno = EFBIG;
+        sound =
+            total <= MAX_STREAM_BYTES && os_write(scratch, file->memory.data, file->memory.size);
+        file->memory.size = 0;
+        sound = sound && (os_read_rest(stream, MAX_HELD_BYTES, &file->memory) || errno == EFBIG);
+    }
+    buffer_free(&file->memory);
+    sound = sound && os_map_handle(scratch, &file->bytes);
+    os_close(scratch);
+    return sound;
+}
+
+static void report_unread(const char *name, uint64_t size, struct diag *diag)
+{
+    unsigned limit = SCAN_MAX_PTX_BYTES >> 20;
+    if (errno == EFBIG)
+        diag_error(diag, name, "over the limit of %u MiB for a pipe; name a file instead", limit);
+    else if (errno == ENOMEM && size > SCAN_MAX_PTX_BYTES)
+        diag_error(diag, name,
+                   "not enough memory to read it; as PTX it is over the limit of %u MiB", limit);
+    else
+        diag_error(diag, name, "%s%s", os_error(),
+                   errno == EISDIR ? "; `ptx2gcn precompile` takes folders" : "");
+}
+
 bool input_open(struct input_file *file, const char *path, struct diag *diag)
 {
     *file = (struct input_file){0};
-    bool standard = !strcmp(path, "-");
-    struct os_status status;
-    if (!standard && os_status(path, &status) && status.size >= MIN_MAPPED_BYTES) {
-        if (os_map(path, &file->bytes))
-            return true;
-    } else if (standard ? os_read_rest(OS_STDIN, MAX_STREAM_BYTES, &file->memory)
-                        : os_read_file(path, MAX_STREAM_BYTES, &file->memory)) {
-        file->bytes = buffer_span(&file->memory);
-        return true;
+    struct os_status status = {0};
+    bool read;
+    if (!strcmp(path, "-")) {
+        read = read_stream(file, OS_STDIN);
+    } else if (os_status(path, &status) && status.size >= MIN_MAPPED_BYTES) {
+        read = os_map(path, &file->bytes);
+    } else {
+        os_handle stream = os_open(path);
+        read = stream != OS_NO_HANDLE && read_stream(file, stream);
+        os_close(stream);
     }
-    if (errno == EFBIG)
-        diag_error(diag, input_name(path),
-                   "over the limit of %u MiB for a pipe; name a file instead",
-                   (unsigned)(MAX_STREAM_BYTES >> 20));
-    else
-        diag_error(diag, input_name(path), "%s%s", os_error(),
-                   errno == EISDIR ? "; `ptx2gcn precompile` takes folders" : "");
-    buffer_free(&file->memory);
-    return false;
+    if (!read) {
+        report_unread(input_name(path), status.size, diag);
+        buffer_free(&file->memory);
+    }
+    return read;
 }
 
 void input_close(struct input_file *file)

@@ -2,6 +2,8 @@
 
 #include "driver/precompile.h"
 
+#include <string.h>
+
 struct miss {
     char *store;
     const struct target *target;
@@ -48,7 +50,7 @@ static bool end_module(void *self, const struct work *work)
     const struct task *task = work->tasks.items;
     const struct diag *errors = task ? &task->diag : &work->diag;
     if (errors->errors) {
-        buffer_append(&miss->diag->text, errors->text.data, errors->text.size);
+        diag_append(miss->diag, errors);
         return false;
     }
     struct key module = source_key(&work->module->source);
@@ -63,12 +65,12 @@ static bool end_module(void *self, const struct work *work)
            seal(miss->entry, name_kernel(module, precompile_kernel_name(task), miss->target));
 }
 
-bool miss_answer(struct span packed, const char *name, const struct target *target, size_t kernel,
-                 struct buffer *entry, struct diag *diag)
+static bool answer(struct span packed, const char *name, const struct target *target, size_t kernel,
+                   struct buffer *entry, struct diag *diag)
 {
     struct module_source source = {0};
     if (!source_unpack(packed, name, &source)) {
-        diag_error(diag, name, "the request is cut short");
+        diag_error(diag, name, "the request is damaged");
         free(source.parts.items);
         return false;
     }
@@ -84,5 +86,21 @@ bool miss_answer(struct span packed, const char *name, const struct target *targ
     buffer_free(&miss.object);
     free(miss.store);
     inputs_free(&inputs);
+    return answered;
+}
+
+bool miss_answer(const char *path, const char *name, const struct target *target, size_t kernel,
+                 struct buffer *entry, struct diag *diag)
+{
+    struct input_file file = {0};
+    bool piped = !strcmp(path, "-");
+    bool read = piped ? os_read_rest(OS_STDIN, SIZE_MAX, &file.memory) : os_map(path, &file.bytes);
+    struct span packed = piped ? buffer_span(&file.memory) : file.bytes;
+    if (!piped && packed.size >= sizeof(struct key))
+        packed.size -= sizeof(struct key); /* The caller checks our answer, and so the source. */
+    if (!read)
+        diag_error(diag, name, "%s: %s", path, os_error());
+    bool answered = read && answer(packed, name, target, kernel, entry, diag);
+    input_close(&file);
     return answered;
 }

@@ -4,7 +4,7 @@
 #include "support/diag.h"
 #include "target/target.h"
 
-/* Writes the sealed entry for one kernel of a packed source into an empty buffer. Without `target`,
- * the entry is the module's index. Works whether or not the store can be written. */
-bool miss_answer(struct span packed, const char *name, const struct target *target, size_t kernel,
+/* Writes the sealed entry for one kernel into an empty buffer; without `target`, the module's
+ * index. `path` is as for STORE_MISS_COMMAND. Works whether or not the store can be written. */
+bool miss_answer(const char *path, const char *name, const struct target *target, size_t kernel,
                  struct buffer *entry, struct diag *diag);

@@ -1,92 +1,12 @@
 #include "driver/survey.h"
 
+#include "driver/closed.h"
 #include "format/elf_file.h"
 #include "os/folder.h"
 #include "store/upkeep.h"
 
 #include <fnmatch.h>
 #include <string.h>
-
-/* NVIDIA's licence does not allow translating these. Some have replacements in `ptx2gcn run`. */
-static const char *const CLOSED_LIBRARIES[] = {
-    "cublas",
-    "cublasLt",
-    "cuda",
-    "cudadevrt",
-    "cudart",
-    "cudnn",
-    "cudnn_adv*",
-    "cudnn_cnn*",
-    "cudnn_engines*",
-    "cudnn_graph*",
-    "cudnn_heuristic*",
-    "cudnn_ops*",
-    "cudss",
-    "cufft",
-    "cufftw",
-    "cufile",
-    "cupti",
-    "curand",
-    "cusolver",
-    "cusolverMg",
-    "cusparse",
-    "cusparseLt",
-    "cutensor",
-    "cutensorMg",
-    "nccl",
-    "npp[cis]*",
-    "nvblas",
-    "nvcomp",
-    "nvcuda",
-    "nvcuvid",
-    "nvidia",
-    "nvinfer*",
-    "nvJitLink",
-    "nvjpeg",
-    "nvoptix",
-    "nvperf*",
-    "nvrtc",
-    "nvshmem*",
-    "nvvm",
-};
-
-/* What may follow such a name: as in libcudart.so.12, libcudart-d0da41ae.so.11.0, cudart64_12.dll.
- */
-static const char *const LIBRARY_ENDINGS[] = {
-    ".so", ".so.*", ".a", ".lib", "-*.so*", "_static*.a", "_static*.lib", ".dll", "64_*.dll",
-};
-
-static bool is_closed_library(const char *path)
-{
-    const char *name = os_file_name(path);
-    name += strncmp(name, "lib", 3) ? 0 : 3;
-    for (size_t i = 0; i < COUNT_OF(CLOSED_LIBRARIES); i++) {
-        for (size_t j = 0; !strncmp(name, CLOSED_LIBRARIES[i], 3) && j < COUNT_OF(LIBRARY_ENDINGS);
-             j++) {
-            char *pattern = xformat("%s%s", CLOSED_LIBRARIES[i], LIBRARY_ENDINGS[j]);
-            bool matches = !fnmatch(pattern, name, 0);
-            free(pattern);
-            if (matches)
-                return true;
-        }
-    }
-    return false;
-}
-
-static bool leads_to_closed_library(const char *path)
-{
-    char *real = os_real_path(path);
-    bool closed = is_closed_library(path) || (real && is_closed_library(real));
-    free(real);
-    return closed;
-}
-
-static void take_errors(struct survey *survey, struct diag *diag)
-{
-    buffer_append(&survey->diag.text, diag->text.data, diag->text.size);
-    survey->diag.errors += diag->errors;
-    buffer_free(&diag->text);
-}
 
 static bool links_blas(struct span bytes)
 {
@@ -121,12 +41,13 @@ static void add_file(struct survey *survey, const char *path, bool must_hold_ptx
             buffer_printf(&survey->without_ptx, "  %s\n", name);
         inputs_add(&survey->inputs, &file, &scan, name, survey->inputs.modules.count);
     }
-    take_errors(survey, &diag);
+    diag_append(&survey->diag, &diag);
+    buffer_free(&diag.text);
 }
 
 static bool skip_closed(struct survey *survey, const char *path)
 {
-    bool closed = leads_to_closed_library(path);
+    bool closed = is_closed_library(path);
     /* The application may open it at run time. */
     survey->uses_blas |= !fnmatch("libcublas.so*", os_file_name(path), 0);
     if (closed)
@@ -139,10 +60,14 @@ static void visit(void *context, const char *path, const struct os_status *statu
     struct survey *survey = context;
     if (status && (status->kind != OS_FILE || !status->size))
         return;
-    if (!status || !os_can_read(path))
+    uint8_t start[SCAN_START_BYTES];
+    size_t size = sizeof start;
+    bool named_ptx = !fnmatch("*.ptx", path, 0);
+    if (!status || !os_read_start(path, start, &size))
         buffer_printf(&survey->unreadable, "  %s: %s\n", path, os_error());
-    else if (!skip_closed(survey, path))
-        add_file(survey, path, !fnmatch("*.ptx", path, 0));
+    else if ((named_ptx || scan_may_hold_code((struct span){start, size})) &&
+             !skip_closed(survey, path))
+        add_file(survey, path, named_ptx);
 }
 
 void survey_path(struct survey *survey, const char *path)

@@ -6,6 +6,7 @@ add_library(ptx2gcn_os STATIC
   gpu_driver.c
   library.c
   output.c
+  pages.c
   process.c
   rebind.c
   request.c

@@ -10,7 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MIN_READ = 1 << 13 };
+/* A longer write makes Linux find huge pages for its cache, which is slow in a virtual machine. */
+enum { MIN_READ = 1 << 13, MAX_WRITE = 1 << 17 };
 
 const char *os_error(void)
 {
@@ -94,19 +95,34 @@ void os_map_evict(struct span bytes)
         madvise((void *)bytes.data, bytes.size, MADV_DONTNEED);
 }
 
+os_handle os_open(const char *path)
+{
+    return open(path, O_RDONLY | O_CLOEXEC);
+}
+
 bool os_read_file(const char *path, size_t limit, struct buffer *out)
 {
-    os_handle handle = open(path, O_RDONLY | O_CLOEXEC);
+    os_handle handle = os_open(path);
     bool complete = handle >= 0 && os_read_rest(handle, limit, out);
     os_close(handle);
     return complete;
+}
+
+bool os_read_start(const char *path, void *data, size_t *size)
+{
+    os_handle handle = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    ssize_t got = handle < 0 ? -1 : TEMP_FAILURE_RETRY(read(handle, data, *size));
+    os_close(handle);
+    *size = got < 0 ? 0 : got;
+    return got >= 0;
 }
 
 bool os_read_rest(os_handle handle, size_t limit, struct buffer *out)
 {
     for (size_t start = out->size; out->size - start <= limit;) {
         if (out->capacity - out->size <= MIN_READ) {
-            out->capacity += out->capacity / 2 + 2 * MIN_READ;
+            size_t allowed = limit - (out->size - start), growth = out->capacity / 2;
+            out->capacity += (growth < allowed ? growth : allowed) + 2 * MIN_READ;
             out->data = xrealloc(out->data, out->capacity);
         }
         size_t room = out->capacity - out->size - 1;
@@ -139,9 +155,11 @@ bool os_read(os_handle handle, void *data, size_t size)
 bool os_write(os_handle handle, const void *data, size_t size)
 {
     const char *bytes = data;
-    for (size_t done = 0; done < size;)
-        if (!advance(&done, TEMP_FAILURE_RETRY(write(handle, bytes + done, size - done))))
+    for (size_t done = 0; done < size;) {
+        size_t piece = size - done < MAX_WRITE ? size - done : MAX_WRITE;
+        if (!advance(&done, TEMP_FAILURE_RETRY(write(handle, bytes + done, piece))))
             return false;
+    }
     return true;
 }
 

@@ -34,9 +34,15 @@ void os_unmap(struct span bytes);
 /* Takes a mapped file out of the resident set. It stays readable. */
 void os_map_evict(struct span bytes);
 
-/* These append to `out` until the end, and fail past `limit` bytes. */
+/* For reading. */
+os_handle os_open(const char *path);
+
+/* These append to `out` until the end, and fail with EFBIG once past `limit` bytes. */
 bool os_read_file(const char *path, size_t limit, struct buffer *out);
 bool os_read_rest(os_handle handle, size_t limit, struct buffer *out);
+
+/* Reads up to `*size` bytes of a regular file, and sets that to how many there were. */
+bool os_read_start(const char *path, void *data, size_t *size);
 
 /* These transfer all of `size`, or fail. */
 bool os_read(os_handle handle, void *data, size_t size);

@@ -6,10 +6,11 @@
 struct os_output {
     os_handle handle; /* write to this */
     char *path;       /* NULL for a stream */
-    char *draft;      /* the file's name until the commit, if it has one */
+    unsigned mode;
 };
 
-/* The end of a draft's name. Only file systems without unnamed files ever leave one behind. */
+/* Ends the name that a file has while it replaces another. Only a crash of the machine leaves one.
+ */
 #define OS_DRAFT_SUFFIX ".ptx2gcn-draft"
 
 /* Whether os_output_open would write in place. */
@@ -23,5 +24,6 @@ bool os_output_open_private(struct os_output *output, const char *path);
 /* Puts the file in place if `keep`, else drops it. Returns whether it is in place. */
 bool os_output_close(struct os_output *output, bool keep);
 
-/* A file in `folder` that has no name, and vanishes when closed. NULL: the temporary folder. */
+/* A file that has no name, and vanishes when closed: in `folder` if that is not NULL and can hold
+ * one, else in the temporary folder. */
 os_handle os_scratch_file(const char *folder);

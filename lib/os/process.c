@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -32,6 +33,17 @@ void os_set_variable(const char *name, const char *value)
 void os_survive_size_limit(void)
 {
     signal(SIGXFSZ, SIG_IGN);
+}
+
+void os_allow_handles(size_t count)
+{
+    enum { FEW = 64 };
+    struct rlimit limit;
+    if (count <= FEW || getrlimit(RLIMIT_NOFILE, &limit))
+        return;
+    rlim_t room = limit.rlim_max - limit.rlim_cur;
+    limit.rlim_cur += count < room ? count : room;
+    setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 void os_die_with_parent(void)

@@ -12,6 +12,9 @@ void os_set_variable(const char *name, const char *value);
 /* Makes a write past the limit on file size fail, as on a full disk, and not end the process. */
 void os_survive_size_limit(void);
 
+/* Raises the limit on open files, as far as is allowed, to make room for this many more. */
+void os_allow_handles(size_t count);
+
 /* Has this process killed when the thread that started it ends. */
 void os_die_with_parent(void);
 

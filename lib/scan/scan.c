@@ -7,6 +7,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#define FIRST_WORD ".version"
+
 enum { TEXT_SAMPLE = 256 }; /* characters without a NUL that make a file text */
 
 /* The character at an index, or 0 past the end. */
@@ -35,7 +37,7 @@ static size_t skip_past(const struct stored_ptx *text, size_t at, const char *en
     return at + strlen(end);
 }
 
-static bool starts_like_ptx(const struct stored_ptx *text)
+static size_t first_word(const struct stored_ptx *text)
 {
     for (size_t at = 0;;)
         if (isspace(character(text, at)))
@@ -45,7 +47,12 @@ static bool starts_like_ptx(const struct stored_ptx *text)
         else if (text_has(text, at, "/*"))
             at = skip_past(text, at + 2, "*/");
         else
-            return text_has(text, at, ".version");
+            return at;
+}
+
+static bool starts_like_ptx(const struct stored_ptx *text)
+{
+    return text_has(text, first_word(text), FIRST_WORD);
 }
 
 static bool is_text(const struct stored_ptx *text)
@@ -82,6 +89,16 @@ static enum scan_kind binary_kind(struct span file)
     if (fatbin_starts(file))
         return elf_starts(file) ? SCAN_AMD_OBJECT : SCAN_AMD_FATBIN;
     return nv_container_starts(file) ? SCAN_FATBIN : scan_host_kind(file);
+}
+
+bool scan_may_hold_code(struct span start)
+{
+    if (binary_kind(start) != SCAN_OTHER || span_starts(start, "MZ"))
+        return true;
+    struct stored_ptx text = stored_from_text(start);
+    bool comments_go_on = start.size == SCAN_START_BYTES && text.plain_size >= start.size / 4 &&
+                          first_word(&text) + strlen(FIRST_WORD) > text.plain_size;
+    return comments_go_on || starts_like_ptx(&text);
 }
 
 bool scan_file(struct span file, const char *name, struct scan *scan, struct diag *diag)

@@ -5,8 +5,6 @@
 #include "support/diag.h"
 #include "support/memory.h"
 
-#define SCAN_MAX_PTX_BYTES (UINT64_C(1) << 30) /* of one module's text */
-
 enum scan_kind {
     SCAN_OTHER, /* nothing that we know */
     SCAN_PTX,   /* text whose first word, past comments, is .version */
@@ -32,6 +30,11 @@ struct scan {
     size_t machine_only;         /* modules that have NVIDIA machine code and no PTX */
     VEC(struct span) translated; /* our fat binaries: the file, or in place of NVIDIA's in it */
 };
+
+/* Whether scan_file could find anything in a file with these first bytes, of which there are
+ * SCAN_START_BYTES unless the file is shorter. */
+enum { SCAN_START_BYTES = 4096 };
+bool scan_may_hold_code(struct span start);
 
 /* Lists modules in file order, reading headers only. Fails only on a damaged file: one without
  * PTX gives no modules. Text of kind SCAN_OTHER gives none either, so that folders can be walked.

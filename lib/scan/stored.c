@@ -61,7 +61,7 @@ struct stored_ptx stored_from_text(struct span text)
 
     if (span_starts(text, "\xef\xbb\xbf"))
         text = span_from(text, 3);
-    while (text.size && !text.data[text.size - 1])
+    while (text.size && text.size <= SCAN_MAX_PTX_BYTES && !text.data[text.size - 1])
         text.size--;
     return (struct stored_ptx){text, STORED_TEXT, text.size, 0};
 }

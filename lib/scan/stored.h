@@ -4,6 +4,8 @@
 
 #include "support/span.h"
 
+#define SCAN_MAX_PTX_BYTES (UINT64_C(1) << 30) /* of one module's text */
+
 enum stored_form { STORED_TEXT, STORED_UTF16LE, STORED_UTF16BE, STORED_LZ4, STORED_ZSTD };
 
 struct stored_ptx {

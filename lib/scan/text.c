@@ -1,17 +1,23 @@
 /* From stored PTX to its text. */
 #include "scan/scan.h"
 
+#include "os/pages.h"
+
 #include <inttypes.h>
 #include <lz4.h>
 #include <string.h>
 #include <zstd.h>
 
-enum { LZ4_MAX_RATIO = 255 };
+enum { LZ4_MAX_RATIO = 255, LIKELY_RATIO = 64 };
 
-/* Leaves the memory untouched, so a size that the data does not bear out costs nothing. */
-static bool reserve(struct buffer *text, size_t size)
+/* Leaves most of an unlikely size untouched, so one that the data does not bear out costs little.
+ */
+static bool reserve(struct buffer *text, const struct stored_ptx *ptx)
 {
+    size_t size = ptx->plain_size, likely = ptx->bytes.size * LIKELY_RATIO;
     *text = (struct buffer){malloc(size + 1), size, size + 1};
+    if (text->data)
+        os_prefault(text->data, size < likely ? size : likely);
     return text->data;
 }
 
@@ -29,7 +35,7 @@ static const char *decompress(const struct stored_ptx *ptx, struct buffer *text)
     static const char damaged[] = "its compressed PTX is damaged";
     if (!size_is_plausible(ptx))
         return damaged;
-    if (!reserve(text, ptx->plain_size))
+    if (!reserve(text, ptx))
         return "not enough memory to decompress its PTX";
     size_t size =
         ptx->form == STORED_ZSTD
@@ -58,7 +64,7 @@ static const char *expand(const struct stored_ptx *ptx, struct buffer *text)
         return decompress(ptx, text);
     if (ptx->form != STORED_TEXT)
         return narrow(ptx, text);
-    if (!reserve(text, ptx->bytes.size))
+    if (!reserve(text, ptx))
         return "not enough memory for its PTX";
     if (text->size)
         memcpy(text->data, ptx->bytes.data, text->size);

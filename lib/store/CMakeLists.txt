@@ -10,7 +10,7 @@ add_custom_command(OUTPUT generator.c
   COMMENT "Hashing the code generator's sources"
   VERBATIM)
 
-add_library(ptx2gcn_store STATIC entry.c generator.c key.c name.c source.c store.c)
+add_library(ptx2gcn_store STATIC entry.c generator.c key.c name.c record.c source.c store.c)
 target_link_libraries(ptx2gcn_store PUBLIC ptx2gcn_format ptx2gcn_os ptx2gcn_stored)
 
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET GLOBAL libzstd)

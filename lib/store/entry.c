@@ -22,9 +22,15 @@ char *entry_path(const char *store, const struct entry_name *name)
     return xformat("%s/%s", store, name->text);
 }
 
+static struct key seal_pieces(const struct entry_name *name, const struct span *pieces,
+                              size_t count)
+{
+    return key_pair(key_of_pieces(pieces, count), key_of(name->text, strlen(name->text)));
+}
+
 struct key entry_seal(const struct entry_name *name, struct span contents)
 {
-    return key_with(contents.data, contents.size, name->text);
+    return seal_pieces(name, &contents, 1);
 }
 
 bool entry_unseal(const struct entry_name *name, struct span *entry)
@@ -66,16 +72,32 @@ static bool create(struct os_output *output, const char *path)
     return created;
 }
 
-bool entry_write(const char *store, const struct entry_name *name, struct span contents)
+bool entry_write_pieces(const char *store, const struct entry_name *name, const struct span *pieces,
+                        size_t count)
 {
     char *path = entry_path(store, name);
-    struct key seal = entry_seal(name, contents);
     struct os_output output;
-    bool written = create(&output, path) &&
-                   os_output_close(&output, os_write(output.handle, contents.data, contents.size) &&
-                                                os_write(output.handle, &seal, sizeof seal));
+    bool created = create(&output, path), written = created;
     free(path);
-    return written;
+    for (size_t i = 0; written && i < count; i++)
+        written = os_write(output.handle, pieces[i].data, pieces[i].size);
+    struct key seal = seal_pieces(name, pieces, written ? count : 0);
+    return created &&
+           os_output_close(&output, written && os_write(output.handle, &seal, sizeof seal));
+}
+
+bool entry_write(const char *store, const struct entry_name *name, struct span contents)
+{
+    if (entry_read(store, name, NULL) == ENTRY_SOUND)
+        return entry_touch(store, name);
+    return entry_write_pieces(store, name, &contents, 1);
+}
+
+void entry_remove(const char *store, const struct entry_name *name)
+{
+    char *path = entry_path(store, name);
+    os_remove(path);
+    free(path);
 }
 
 bool entry_touch(const char *store, const struct entry_name *name)

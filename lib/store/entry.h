@@ -22,7 +22,11 @@ enum entry_state { ENTRY_SOUND, ENTRY_MISSING, ENTRY_DAMAGED };
 /* Appends a sound entry's contents to `contents`, unless that is NULL. */
 enum entry_state entry_read(const char *store, const struct entry_name *name,
                             struct buffer *contents);
-/* On failure, os_error() tells why. */
+/* A sound entry of that name is only touched. On failure, os_error() tells why. */
 bool entry_write(const char *store, const struct entry_name *name, struct span contents);
+/* Writes an entry in any case. */
+bool entry_write_pieces(const char *store, const struct entry_name *name, const struct span *pieces,
+                        size_t count);
+void entry_remove(const char *store, const struct entry_name *name);
 /* Marks an entry as new. False if it is not there. */
 bool entry_touch(const char *store, const struct entry_name *name);

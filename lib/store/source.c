@@ -1,8 +1,6 @@
 #include "store/source.h"
 
-#include "scan/scan.h"
-
-#include <string.h>
+#include "format/bytes.h"
 
 /* The stored bytes follow, and a NUL. */
 struct packed_part {
@@ -21,16 +19,17 @@ struct source_part source_part(struct stored_ptx ptx, const char *name)
 void source_add(struct module_source *source, struct source_part part)
 {
     vec_push(&source->parts, part);
-    qsort(source->parts.items, source->parts.count, sizeof part, key_compare);
+    struct source_part *place = &source->parts.items[source->parts.count - 1];
+    for (; place > source->parts.items && key_compare(place - 1, &part) > 0; place--)
+        place[0] = place[-1];
+    *place = part;
 }
 
 struct key source_key(const struct module_source *source)
 {
     struct key key = source->parts.items[0].key;
-    for (size_t i = 1; i < source->parts.count; i++) {
-        struct key both[] = {key, source->parts.items[i].key};
-        key = key_of(both, sizeof both);
-    }
+    for (size_t i = 1; i < source->parts.count; i++)
+        key = key_pair(key, source->parts.items[i].key);
     return key;
 }
 
@@ -51,17 +50,45 @@ struct span *source_pack(const struct module_source *source, size_t *count)
     return pieces;
 }
 
+bool source_move(struct module_source *source, struct span packed)
+{
+    size_t offset = 0;
+    vec_each (part, &source->parts) {
+        struct span own = part->ptx.bytes;
+        offset += sizeof(struct packed_part);
+        if (!span_holds(packed, offset, own.size) ||
+            memcmp(packed.data + offset, own.data, own.size) != 0)
+            return false;
+        offset += own.size + 1;
+    }
+    offset = 0;
+    vec_each (part, &source->parts) {
+        part->ptx.bytes.data = packed.data + offset + sizeof(struct packed_part);
+        offset += sizeof(struct packed_part) + part->ptx.bytes.size + 1;
+    }
+    return true;
+}
+
+static bool sizes_agree(const struct packed_part *head)
+{
+    switch (head->form) {
+    case STORED_TEXT: return head->plain_size == head->size;
+    case STORED_UTF16LE:
+    case STORED_UTF16BE: return head->plain_size == head->size / 2;
+    default: return head->form == STORED_LZ4 || head->form == STORED_ZSTD;
+    }
+}
+
 bool source_unpack(struct span packed, const char *name, struct module_source *source)
 {
     size_t offset = 0;
     do {
         struct packed_part head;
-        if (!span_holds(packed, offset, sizeof head))
+        if (!span_read(packed, offset, &head))
             return false;
-        memcpy(&head, packed.data + offset, sizeof head);
         offset += sizeof head;
         if (head.size >= packed.size - offset || packed.data[offset + head.size] ||
-            head.form > STORED_ZSTD)
+            !sizes_agree(&head))
             return false;
         struct stored_ptx ptx = {.bytes = {packed.data + offset, head.size},
                                  .form = head.form,

@@ -7,7 +7,8 @@
 #include "support/memory.h"
 
 /* The executable's command by which the CUDA libraries compile what the store lacks:
- *     ptx2gcn STORE_MISS_COMMAND NAME [TARGET KERNEL_INDEX] < packed source > sealed entry */
+ *     ptx2gcn STORE_MISS_COMMAND NAME SOURCE [TARGET KERNEL_INDEX] > sealed entry
+ * SOURCE is the path of a source entry, or "-" for a packed source on standard input. */
 #define STORE_MISS_COMMAND "--store-miss"
 
 struct source_part {
@@ -30,5 +31,7 @@ struct key source_key(const struct module_source *source);
 /* As bytes, for another process or a later run. Names are left out. The pieces point into the PTX
  * and into the array's own memory, which the caller frees. */
 struct span *source_pack(const struct module_source *source, size_t *count);
+/* If `packed` holds the same PTX, makes the parts point into it. */
+bool source_move(struct module_source *source, struct span packed);
 /* The parts point into `packed`. */
 bool source_unpack(struct span packed, const char *name, struct module_source *source);

@@ -5,13 +5,16 @@
 #include "os/library.h"
 #include "os/process.h"
 #include "store/entry.h"
-#include "store/source.h"
+#include "store/record.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 
 #define COMPILER_FROM_LIBRARY "../../../bin/ptx2gcn"
+
+/* From this size on, stored PTX is read from the store's copy instead of being copied again. */
+enum { LARGE_SOURCE = 1 << 20 };
 
 enum { SHOWN_NAME = 100 }; /* mangled names run to thousands of characters */
 
@@ -21,6 +24,7 @@ struct store_module {
     bool in_file;
     struct module_source source;
     struct key key;
+    struct span mapping; /* of the store's copy; this or `copy` may hold the source */
     struct buffer copy, index_image;
     struct code_object index;
 };
@@ -78,34 +82,76 @@ static enum store_result report_failure(const struct store_module *module, const
     return STORE_NOT_COMPILED;
 }
 
-/* Compiles an entry, keeps it and appends its contents to `out`. Without `target`: the index. */
-static enum store_result compile(const struct store_module *module, const struct entry_name *name,
-                                 const char *target, size_t kernel, struct diag *diag,
-                                 struct buffer *out)
+static bool is_large(const struct module_source *source)
+{
+    size_t size = 0;
+    vec_each (part, &source->parts) {
+        if (part->ptx.plain_size > SCAN_MAX_PTX_BYTES) /* not worth keeping: it will be refused */
+            return false;
+        size += part->ptx.bytes.size;
+    }
+    return size >= LARGE_SOURCE;
+}
+
+/* What the compiler is asked for. Without `target`: the index. */
+struct request {
+    struct entry_name name;
+    const char *target;
+    size_t kernel;
+};
+
+/* The compiler reads the source from `path`, or else from us. */
+static enum store_result ask_compiler(const struct store_module *module,
+                                      const struct request *request, const char *path,
+                                      struct diag *diag, struct buffer *out)
 {
     char *compiler = compiler_path(), number[24];
-    snprintf(number, sizeof number, "%zu", kernel);
-    char *argv[] = {compiler, STORE_MISS_COMMAND, module->name, (char *)target, number, NULL};
+    snprintf(number, sizeof number, "%zu", request->kernel);
+    const char *argv[] = {
+        compiler, STORE_MISS_COMMAND, module->name, path ? path : "-", request->target, number,
+        NULL};
     struct buffer reply = {0}, errors = {0};
-    size_t pieces;
-    struct span *request = source_pack(&module->source, &pieces);
+    size_t pieces = 0;
+    struct span *input = path ? NULL : source_pack(&module->source, &pieces);
 
     enum store_result result = STORE_OK;
-    bool started = os_run_filter(argv, request, pieces, &reply, &errors);
+    bool started = os_run_filter((char *const *)argv, input, pieces, &reply, &errors);
     struct span entry = buffer_span(&reply);
     if (!started) {
         diag_error(diag, module->name, "cannot start %s: %s", compiler, os_error());
         result = STORE_NOT_COMPILED;
-    } else if (entry_unseal(name, &entry)) {
+    } else if (entry_unseal(&request->name, &entry)) {
         buffer_append(out, entry.data, entry.size);
-        keep(module->store, name, entry);
+        keep(module->store, &request->name, entry);
     } else {
         result = report_failure(module, compiler, buffer_span(&errors), diag);
     }
-    free(request);
+    free(input);
     buffer_free(&reply);
     buffer_free(&errors);
     free(compiler);
+    return result;
+}
+
+/* Compiles an entry, keeps it and appends its contents to `out`. The entry's name comes from the
+ * source that the compiler read, so a damaged copy cannot give an answer that we would take. */
+static enum store_result compile(const struct store_module *module, const struct request *request,
+                                 struct diag *diag, struct buffer *out)
+{
+    if (!is_large(&module->source) || !record_source(module->store, &module->source))
+        return ask_compiler(module, request, NULL, diag, out);
+    struct entry_name source = name_source(module->key);
+    char *path = entry_path(module->store, &source);
+    struct diag attempt = {0};
+    enum store_result result = ask_compiler(module, request, path, &attempt, out);
+    if (result && record_was_spoilt(module->store, &module->source))
+        result = ask_compiler(module, request, NULL, diag, out);
+    else
+        diag_append(diag, &attempt);
+    if (result && !request->target) /* `precompile --used` would fail on it too. */
+        entry_remove(module->store, &source);
+    buffer_free(&attempt.text);
+    free(path);
     return result;
 }
 
@@ -130,6 +176,9 @@ static enum store_result add_image(struct store_module *module, const void *imag
 
 static void copy_source(struct store_module *module)
 {
+    if (is_large(&module->source) && record_source(module->store, &module->source) &&
+        record_adopt(module->store, &module->source, &module->mapping))
+        return;
     vec_each (part, &module->source.parts)
         buffer_append(&module->copy, part->ptx.bytes.data, part->ptx.bytes.size);
     size_t offset = 0;
@@ -149,7 +198,7 @@ static enum store_result load_index(struct store_module *module, struct diag *di
     }
     enum store_result result = STORE_OK;
     if (state != ENTRY_SOUND &&
-        (result = compile(module, &name, NULL, 0, diag, &module->index_image)))
+        (result = compile(module, &(struct request){.name = name}, diag, &module->index_image)))
         return result;
     const char *problem = code_object_open(&module->index, buffer_span(&module->index_image));
     if (problem)
@@ -161,6 +210,7 @@ static void free_module(struct store_module *module)
 {
     buffer_free(&module->index_image);
     buffer_free(&module->copy);
+    os_unmap(module->mapping);
     free(module->source.parts.items);
     free(module->name);
     free(module->store);
@@ -204,22 +254,11 @@ const struct module_info *store_module_info(const struct store_module *module)
     return &module->index.module;
 }
 
-/* The PTX is kept too, since what a program makes at run time is nowhere on disk. */
 static void record_use(const struct store_module *module, const char *kernel)
 {
-    struct entry_name use = name_use(module->key, kernel), source = name_source(module->key);
-    if (!entry_touch(module->store, &use) && !entry_write(module->store, &use, (struct span){0}))
-        return;
-    if (entry_touch(module->store, &source))
-        return;
-    struct buffer packed = {0};
-    size_t count;
-    struct span *pieces = source_pack(&module->source, &count);
-    for (size_t i = 0; i < count; i++)
-        buffer_append(&packed, pieces[i].data, pieces[i].size);
-    free(pieces);
-    entry_write(module->store, &source, buffer_span(&packed));
-    buffer_free(&packed);
+    struct entry_name use = name_use(module->key, kernel);
+    if (entry_touch(module->store, &use) || entry_write(module->store, &use, (struct span){0}))
+        record_source(module->store, &module->source);
 }
 
 static bool read_generic(const struct store_module *module, const char *kernel,
@@ -248,7 +287,7 @@ enum store_result store_module_kernel(const struct store_module *module, size_t 
     if (may_compile()) {
         fprintf(stderr, "ptx2gcn: compiling %s (%s the kernel store)\n", what,
                 state == ENTRY_DAMAGED ? "damaged in" : "not in");
-        result = compile(module, &name, target->name, kernel, diag, object);
+        result = compile(module, &(struct request){name, target->name, kernel}, diag, object);
     } else {
         refuse(module, what, state, target->name, diag);
     }

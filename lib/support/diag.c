@@ -16,6 +16,12 @@ void diag_error(struct diag *diag, const char *subject, const char *format, ...)
     va_end(args);
 }
 
+void diag_append(struct diag *diag, const struct diag *other)
+{
+    buffer_append(&diag->text, other->text.data, other->text.size);
+    diag->errors += other->errors;
+}
+
 static void append_excerpt(struct buffer *out, const char *line, const char *at)
 {
     const char *from = at - line > EXCERPT_REACH ? at - EXCERPT_REACH : line;

@@ -22,6 +22,9 @@ enum { DIAG_MAX_ERRORS = 20 }; /* later errors are counted but not written */
 void diag_error(struct diag *diag, const char *subject, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+/* Adds all that `other` holds. */
+void diag_append(struct diag *diag, const struct diag *other);
+
 /* "file:line:column: error: message", then the source line and a caret. */
 void diag_error_at(struct diag *diag, const struct source *source, size_t offset,
                    const char *format, ...) __attribute__((format(printf, 4, 5)));

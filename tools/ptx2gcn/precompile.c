@@ -151,20 +151,16 @@ int command_precompile(int argc, char **argv)
 
 int command_store_miss(int argc, char **argv)
 {
-    const struct target *target = argc == 4 ? target_find(argv[2]) : NULL;
-    if (argc != 2 && !target)
+    const struct target *target = argc == 5 ? target_find(argv[3]) : NULL;
+    if (argc != 3 && !target)
         usage_error("%s is for the CUDA libraries of the same release", argv[0]);
-    size_t kernel = target ? parse_number("the kernel", argv[3], 0, UINT_MAX) : 0;
+    size_t kernel = target ? parse_number("the kernel", argv[4], 0, UINT_MAX) : 0;
     os_die_with_parent();
-    struct buffer request = {0}, entry = {0};
+    struct buffer entry = {0};
     struct diag diag = {0};
-    if (!os_read_rest(OS_STDIN, SIZE_MAX, &request))
-        diag_error(&diag, argv[1], "%s", os_error());
-    else if (miss_answer(buffer_span(&request), argv[1], target, kernel, &entry, &diag))
+    bool answered = miss_answer(argv[2], argv[1], target, kernel, &entry, &diag);
+    if (answered)
         fwrite(entry.data, 1, entry.size, stdout);
-    else
-        diag.errors++;
-    buffer_free(&request);
     buffer_free(&entry);
-    return print_diag(&diag);
+    return print_diag(&diag) || !answered;
 }

@@ -1,5 +1,5 @@
-"""first_use.py PTX KERNEL...: prints the CPU seconds that libcuda takes to load the module, and
-then each kernel."""
+"""first_use.py IMAGE KERNEL IMAGE KERNEL: prints the CPU seconds that libcuda takes to load the
+second module, and then its kernel. The first bears the cost of HIP's own start."""
 
 import json
 import resource
@@ -27,8 +27,9 @@ def call(function, *arguments):
 call(cuda.cuInit, 0)
 call(cuda.cuDevicePrimaryCtxRetain, byref(context), 0)
 call(cuda.cuCtxSetCurrent, context)
-times = [call(cuda.cuModuleLoadData, byref(module), Path(sys.argv[1]).read_bytes())]
-times += [
-    call(cuda.cuModuleGetFunction, byref(kernel), module, name.encode()) for name in sys.argv[2:]
-]
+for image, name in (sys.argv[1:3], sys.argv[3:5]):
+    times = [
+        call(cuda.cuModuleLoadData, byref(module), Path(image).read_bytes()),
+        call(cuda.cuModuleGetFunction, byref(kernel), module, name.encode()),
+    ]
 print(json.dumps(times))

@@ -21,7 +21,7 @@ static void check(const char *name, int error)
 /* Without NVIDIA's header, the types above only agree with the library's in layout. */
 __attribute__((no_sanitize("function"))) int main(int argc, char **argv)
 {
-    static char text[1 << 20];
+    static char text[1 << 21];
     FILE *file = fopen(argv[1], "rb");
     check("fread", !file || !fread(text, 1, sizeof text - 1, file));
     check("dlopen", !(cuda = dlopen("libcuda.so.1", RTLD_NOW)));

@@ -21,9 +21,7 @@ QUIET = {"stdout": subprocess.DEVNULL}
 
 
 def contents(folder):
-    """A file system without unnamed files cannot avoid hidden drafts, which nothing reads."""
-    files = [path for path in folder.rglob("*") if path.is_file()]
-    return {path: path.read_bytes() for path in files if path.suffix != ".ptx2gcn-draft"}
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def reap_orphans():
@@ -48,15 +46,37 @@ def kill_at_random_moments(output, store, seconds):
     rng = random.Random(8)
     for turn in range(200):
         start_afresh()
-        with subprocess.Popen([*(COMPILE, PRECOMPILE)[turn % 2], "k.ptx"], **QUIET) as process:
+        command = [*(COMPILE, PRECOMPILE)[turn % 2], "k.ptx"]
+        with subprocess.Popen(command, start_new_session=True, **QUIET) as process:
             time.sleep(rng.uniform(0, 1.2 * seconds))
-            process.send_signal(rng.choice([signal.SIGKILL, signal.SIGTERM, signal.SIGHUP]))
+            kill = rng.choice([os.kill, os.killpg])
+            kill(process.pid, rng.choice([signal.SIGKILL, signal.SIGTERM, signal.SIGHUP]))
         reap_orphans()
         assert contents(OUTPUT.parent) in ({OUTPUT: b"earlier"}, output)
         assert contents(STORE).items() <= store.items()
         if turn % 20 == 1:
             timed([*PRECOMPILE, "k.ptx"])
             assert contents(STORE) == store
+
+
+def with_shim(command, **settings):
+    preload = f"{os.environ.get('LD_PRELOAD', '')} ./mishaps.so"
+    environment = {**os.environ, "LD_PRELOAD": preload, **settings}
+    result = subprocess.run(command, env=environment, start_new_session=True, check=False, **QUIET)
+    reap_orphans()
+    return result.returncode
+
+
+def kill_while_renaming(output, store):
+    """The one moment at which a file has a name that is not its own."""
+    for settings in [{}, {"NO_UNNAMED_FILES": "1"}]:
+        start_afresh()
+        assert with_shim([*COMPILE, "k.ptx"], KILL_AT_RENAME="1", **settings) == -signal.SIGKILL
+        assert contents(OUTPUT.parent) == output
+    start_afresh()
+    assert with_shim([*PRECOMPILE, "k.ptx"], NO_UNNAMED_FILES="1") == 0
+    assert contents(STORE) == store
+    assert not any(path.stat().st_mode & 0o077 for path in STORE.rglob("*"))
 
 
 def fill_the_disk(output, store):
@@ -83,7 +103,16 @@ def share_one_store(store):
     start_afresh()
     rivals = [subprocess.Popen([*PRECOMPILE, "k.ptx"], **QUIET) for _ in range(8)]
     assert [rival.wait() for rival in rivals] == [0] * 8
-    assert contents(STORE) == store and not list(STORE.rglob(".*"))
+    assert contents(STORE) == store
+
+
+def fail_on_the_last_file():
+    """Of several outputs, none is replaced."""
+    Path("parts/k.gfx906").mkdir(parents=True)
+    Path("parts/k.gfx900").write_bytes(b"earlier")
+    command = ["ptx2gcn", "-t", "gfx803,gfx900,gfx906", "--emit=hsaco", "-o", "parts/k", "k.ptx"]
+    assert subprocess.run(command, check=False).returncode == 1
+    assert contents(Path("parts")) == {Path("parts/k.gfx900"): b"earlier"}
 
 
 def first_worker(parent):
@@ -131,8 +160,10 @@ def main():
     seconds = min(timed([*PRECOMPILE, "k.ptx"]), timed([*COMPILE, "k.ptx"]))
     output, store = contents(OUTPUT.parent), contents(STORE)
     kill_at_random_moments(output, store, seconds)
+    kill_while_renaming(output, store)
     fill_the_disk(output, store)
     share_one_store(store)
+    fail_on_the_last_file()
     crash_a_worker()
     orphan_a_stuck_worker()
 
