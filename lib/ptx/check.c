@@ -236,6 +236,9 @@ void check_instruction(struct parser *p, const struct insn *insn)
     const struct opcode *opcode = insn->opcode;
     if (opcode->vector * type_bits(opcode->types[0]) > 128 && opcode->op <= OP_RED)
         reject(site, "at most 128 bits");
+    if ((opcode->op == OP_CVTA || opcode->op == OP_ISSPACEP) && opcode->space == W_param &&
+        p->sm < 70)
+        parser_fail(p, insn->at, "'%s' needs .target sm_70 or later", opcode->text);
     check_spaces(site);
     if (opcode_is(opcode, BARRIER))
         check_barrier(site);

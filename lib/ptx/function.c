@@ -191,7 +191,8 @@ void parse_function(struct parser *p, enum linkage linkage)
             may_declare(function->text, end) &&
             (declares(function->text, end, ".global") || declares(function->text, end, ".const"));
         p->token = lex(end);
-    } else if (!parser_accept(p, ';') && p->token.kind != TOKEN_DIRECTIVE) {
+    } else if (!parser_accept(p, ';') &&
+               (function->is_kernel || p->token.kind != TOKEN_DIRECTIVE)) {
         parser_expected(p, "'{' or ';'");
     }
     declare_function(p, name, function);

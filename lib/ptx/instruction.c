@@ -5,15 +5,17 @@
 
 const struct opcode *parser_opcode(struct parser *p, struct name *mnemonic, const char *at)
 {
-    if (mnemonic->opcode)
-        return mnemonic->opcode;
-    struct opcode opcode;
-    p->scratch.size = 0;
-    if (!opcode_decode(mnemonic->text, &opcode, &p->scratch))
-        parser_fail(p, at, "%s", (char *)p->scratch.data);
-    if (opcode.lowest_sm > p->file->sm)
-        parser_fail(p, at, "'%s' needs .target sm_%u or later", mnemonic->text, opcode.lowest_sm);
-    return mnemonic->opcode = arena_copy(p->arena, &opcode, sizeof opcode);
+    if (!mnemonic->opcode) {
+        struct opcode opcode;
+        p->scratch.size = 0;
+        if (!opcode_decode(mnemonic->text, &opcode, &p->scratch))
+            parser_fail(p, at, "%s", (char *)p->scratch.data);
+        mnemonic->opcode = arena_copy(p->arena, &opcode, sizeof opcode);
+    }
+    if (mnemonic->opcode->lowest_sm > p->sm)
+        parser_fail(p, at, "'%s' needs .target sm_%u or later", mnemonic->text,
+                    mnemonic->opcode->lowest_sm);
+    return mnemonic->opcode;
 }
 
 static struct name *parse_mnemonic(struct parser *p)

@@ -33,8 +33,7 @@ void parse_target(struct parser *p)
             if (sm < 10 || sm > 999 ||
                 (*suffix && strcmp(suffix, "a") != 0 && strcmp(suffix, "f") != 0))
                 parser_fail(p, at, "unknown target '%s'", name);
-            if (!p->file->sm) /* the first one counts */
-                p->file->sm = sm;
+            p->sm = sm;
         } else if (strcmp(name, "debug") != 0 && strcmp(name, "texmode_unified") != 0 &&
                    strcmp(name, "texmode_independent") != 0) {
             parser_fail(p, at, "unknown target '%s'", name);
@@ -51,7 +50,8 @@ static void parse_header(struct parser *p)
     do
         parse_target(p);
     while (parser_accept_word(p, W_target));
-    if (p->file->sm < 20)
+    p->file->sm = p->sm;
+    if (p->sm < 20)
         parser_fail(p, at, ".target must name an architecture from sm_20 on");
     at = p->token.text;
     if (!parser_accept_word(p, W_address_size) || parse_literal(p) != 64)

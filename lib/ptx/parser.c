@@ -34,6 +34,7 @@ void parser_start(struct parser *p, struct ptx_module *module, struct source_fil
                          .names = file->names,
                          .arena = &module->arena,
                          .diag = diag,
+                         .sm = file->sm,
                          .token = lex(text)};
 }
 
@@ -149,72 +150,4 @@ void parser_declare(struct parser *p, struct binding *binding, struct symbol *sy
     if (binding->symbol && binding->depth == p->names->depth)
         parser_fail(p, symbol->at, "'%s' is already defined", symbol->name);
     names_bind(p->names, binding, symbol);
-}
-
-static void expect_string(struct parser *p)
-{
-    if (!parser_accept(p, TOKEN_STRING))
-        parser_expected(p, "a string");
-}
-
-static void skip_position(struct parser *p)
-{
-    for (int i = 0; i < 3; i++)
-        parse_literal(p);
-}
-
-static void skip_loc(struct parser *p)
-{
-    skip_position(p);
-    if (!parser_accept(p, ','))
-        return;
-    if (!parser_at_name(p, "function_name"))
-        parser_expected(p, "'function_name'");
-    parser_take(p);
-    if (!parser_accept(p, TOKEN_DIRECTIVE))
-        parser_identifier(p);
-    if (parser_accept(p, '+'))
-        parse_literal(p);
-    parser_expect(p, ',');
-    if (!parser_at_name(p, "inlined_at"))
-        parser_expected(p, "'inlined_at'");
-    parser_take(p);
-    skip_position(p);
-}
-
-static void skip_section(struct parser *p)
-{
-    if (!parser_accept(p, TOKEN_DIRECTIVE))
-        parser_expected(p, "a section name");
-    if (p->token.kind != '{')
-        parser_expected(p, "'{'");
-    const char *end = lex_skip_block(p->token.text);
-    if (!end)
-        parser_fail(p, p->token.text, "this section is never closed");
-    p->token = lex(end);
-}
-
-bool parser_skip_annotation(struct parser *p)
-{
-    enum word word = parser_word(p);
-    if (word < W_pragma || word > W_section)
-        return false;
-    parser_take(p);
-    if (word == W_pragma) {
-        do
-            expect_string(p);
-        while (parser_accept(p, ','));
-        parser_expect(p, ';');
-    } else if (word == W_file) {
-        parse_literal(p);
-        expect_string(p);
-        parser_accept(p, TOKEN_STRING); /* clang may give the folder apart */
-        while (parser_accept(p, ','))
-            parse_literal(p);
-    } else if (word == W_loc) {
-        skip_loc(p);
-    } else {
-        skip_section(p);
-    }
-    return true;
 }

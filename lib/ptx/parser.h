@@ -28,6 +28,7 @@ struct parser {
     struct token token; /* the next one */
     jmp_buf *on_error;
     unsigned nesting;
+    unsigned sm; /* from the latest .target, which a body may also have */
     struct buffer scratch;
     VEC(struct operand) operands; /* a stack of unfinished lists */
     VEC(struct symbol *) signature;
