@@ -19,6 +19,8 @@ static value weigh_lane_bits(struct lowering *l, const int *weights)
 {
     value lane = wave_lane(l), sum = NULL;
     unsigned bits = target_wave_size(l->target) == 64 ? 6 : 5, done = 0;
+    if (weights[TWISTED_BIT])
+        sum = weigh_field(l, ir_xor(l, lane, ir_lshri(l, lane, 1)), 8, 3, weights[TWISTED_BIT]);
     for (unsigned first = 0; first < bits; first++) {
         if (!weights[first] || done >> first & 1)
             continue;
@@ -71,7 +73,7 @@ value lane_read(struct lowering *l, value word, struct lane_map map)
         return word;
     if (!memcmp(map.weights, within_quad, sizeof within_quad) && map.base < 4)
         return warp_swizzle(l, word, 28, map.base, 0);
-    map.weights[LANE_BITS - 1] = 32;
+    map.weights[WARP_BIT] = 32;
     map.base *= 4;
     for (unsigned bit = 0; bit < LANE_BITS; bit++)
         map.weights[bit] *= 4;

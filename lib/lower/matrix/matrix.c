@@ -105,6 +105,7 @@ static void multiply_tiles(struct lowering *l, const struct insn *insn, const va
     struct input a = read_input(l, insn, MATRIX_A), b = read_input(l, insn, MATRIX_B);
     if (matrix_is_sparse(insn->opcode))
         expand_sparse(l, insn, in[MATRIX_METADATA], &a);
+    bool is_normal = a.type == W_e4m3 && b.type == W_e4m3; /* once they are f16 */
     if (a.type == W_e4m3 || a.type == W_e5m2) {
         widen_float8(l, &a);
         widen_float8(l, &b);
@@ -116,7 +117,8 @@ static void multiply_tiles(struct lowering *l, const struct insn *insn, const va
                                 sum,
                                 modifier_of(insn->opcode),
                                 rows->height < 2 ? 1 : 2,
-                                a.depth < MAX_DEPTH ? a.depth : MAX_DEPTH};
+                                a.depth < MAX_DEPTH ? a.depth : MAX_DEPTH,
+                                is_normal};
     /* Results have their registers' types, so that no cast holds a product in its place. */
     LLVMTypeRef types[MAX_FRAGMENT];
     const struct operand *d = &insn->operands[MATRIX_D];

@@ -12,7 +12,6 @@
 #include "ptx/matrix.h"
 
 enum { MAX_DEPTH = 4, MAX_FRAGMENT = 8, TILE_ROWS = 8 };
-enum { TF32_MASK = ~0x1fff }; /* the hardware ignores the other bits */
 
 /* A product of 8 or 16 rows by 8 columns. Its operands are the words of A (row tiles fastest), of
  * B, and of C. */
@@ -21,6 +20,7 @@ struct product_kind {
     uint16_t modifier;  /* .satfinite, .and, .xor or a rounding */
     uint16_t height;    /* tiles of rows */
     uint16_t depth;     /* tiles along k */
+    uint16_t is_normal; /* no input can be subnormal */
 };
 
 static inline unsigned sums_of(const struct product_kind *kind)
@@ -35,8 +35,9 @@ struct product {
     value a[2 * MAX_DEPTH], b[2][MAX_DEPTH], c[MAX_FRAGMENT];
 };
 
-/* A number that is linear in the bits of the lane's index in its wavefront. */
-enum { LANE_BITS = 6 };
+/* A number that is linear in the bits of the lane's index in its wavefront, and in one more: the
+ * twisted bit says whether bits 3 and 4 differ. */
+enum { WARP_BIT = 5, TWISTED_BIT, LANE_BITS };
 struct lane_map {
     int base, weights[LANE_BITS];
 };
@@ -72,7 +73,8 @@ struct matrices {
         value number;
     })
     lane_values;
-    bool has_expansions; /* of sparse or 8-bit inputs, which products may share */
+    struct map exact_kinds; /* by the function that exact_product calls */
+    bool has_expansions;    /* of sparse or 8-bit inputs, which products may share */
 };
 
 /* placeholder.c */
@@ -89,6 +91,8 @@ unsigned opaque_results(value call, value *results);
 /* Erases the call. */
 void opaque_replace(struct lowering *l, value call, const value *results);
 value without_casts(value word);
+bool is_pure(value instruction); /* it touches no memory, and is no jump */
+void move_here(struct lowering *l, value instruction);
 
 /* lanes.c */
 value lane_number(struct lowering *l, struct lane_map map);
@@ -115,7 +119,22 @@ bool tile_is_transposed(struct lowering *l, value tile); /* as it is loaded */
 bool load_rows(struct lowering *l, const value *tiles, struct lane_map slot, struct lane_map row,
                value *words);
 
+/* outline.c: functions that are written as IR. */
+/* Declares the function for a kind of product, unless it exists. */
+value outline_find(struct lowering *l, const char *method, const struct product_kind *kind,
+                   LLVMTypeRef type);
+/* Gives a copy of `l` that writes its body. */
+struct lowering outline_begin(struct lowering *l, value function);
+void outline_end(struct lowering *inner);
+/* In a kernel that flushes f32, stops or resumes that. What is done to the sums stays in between.
+ */
+void outline_keep_subnormals(struct lowering *inner, bool keeps, value *sums, unsigned count);
+/* The same value, through a statement of assembly that is empty. */
+value concealed(struct lowering *l, value any, const char *constraints);
+
 /* portable.c */
+/* As a float, or as an integer of 32 bits. */
+value element_of(struct lowering *l, value word, enum word type, unsigned i);
 /* Two sums of a tile from one word of halves, and the reverse. */
 void sums_widen(struct lowering *l, value *sums, unsigned count);
 void sums_narrow(struct lowering *l, value *sums, unsigned count);
@@ -123,8 +142,6 @@ void portable_product(struct lowering *l, const struct product *product, value *
 
 /* native.c. An input is 16 rows by two tiles along k, with rows fastest; sums are 16 by 16.
  */
-bool native_exists(const struct lowering *l, const struct product_kind *kind);
-bool native_uses_whole_wave(const struct lowering *l);
 LLVMTypeRef native_type(struct lowering *l, enum matrix_role role, enum word sum);
 /* Straight from memory, if the tiles came from there. */
 value native_input(struct lowering *l, enum matrix_role role, const value *tiles, value reader);
@@ -132,9 +149,41 @@ value native_sums(struct lowering *l, enum word type, const value *words);
 /* `is_repeated` says that the last eight columns are the first again. */
 void native_to_sums(struct lowering *l, enum word type, value native, bool is_repeated,
                     value *words);
+
+/* units.c */
+enum matrix_unit { UNIT_NONE, WMMA_GFX11, WMMA_GFX12, MFMA };
+enum matrix_unit unit_of(const struct lowering *l);
+bool native_exists(const struct lowering *l, const struct product_kind *kind);
+/* With sums of 32 bits. If it `widens`, it takes the inputs as f32, at a quarter of the rate. */
+value mfma(struct lowering *l, const struct product_kind *kind, value a, value b, value c,
+           bool widens);
 /* a and b have an input for each two tiles along k. */
 value native_product(struct lowering *l, const struct product_kind *kind, const value *a,
                      const value *b, value c);
+
+/* subnormal.c */
+bool mfma_may_flush(const struct lowering *l, const struct product_kind *kind);
+enum { EXACT_SUMS, EXACT_A, EXACT_B }; /* the arguments of its call */
+value exact_product(struct lowering *l, const struct product_kind *kind, value a, value b, value c);
+/* Lets such calls be skipped where their inputs allow it. This splits the routine's blocks. */
+void bypass_exact_products(struct lowering *l);
+
+/* runs.c. A run's inputs and its chains' products are all in registers at once. */
+enum { MAX_RUN = 16, MAX_RUN_INPUTS = 10, MAX_CHAINS = 4 };
+struct run_of_products {
+    const struct product_kind *kind;
+    unsigned count, input_count, chain_count;
+    value calls[MAX_RUN], inputs[MAX_RUN_INPUTS];
+    /* In a chain, each call adds to the result of the one before. */
+    uint8_t chain_of[MAX_RUN];
+    value ends[MAX_CHAINS];
+    bool has_new_rows[MAX_CHAINS]; /* it is the first to use some A */
+};
+/* NULL unless the instruction is the call of an exact product. */
+const struct product_kind *exact_kind(struct lowering *l, value instruction);
+/* Leaves the calls at the start of their block, with any arithmetic on their results. What came
+ * before moves to a new block, and the builder is left at the end of that. */
+void run_gather(struct lowering *l, value first, struct run_of_products *run);
 
 /* pair.c */
 void pair_products(struct lowering *l, LLVMBasicBlockRef block);

@@ -287,26 +287,13 @@ value lower_matrix_store(struct lowering *l, const struct insn *insn, const valu
     return NULL;
 }
 
-static bool is_pure(value call)
-{
-    value callee = LLVMGetCalledValue(call);
-    LLVMAttributeRef memory =
-        LLVMIsAFunction(callee)
-            ? LLVMGetEnumAttributeAtIndex(callee, LLVMAttributeFunctionIndex,
-                                          LLVMGetEnumAttributeKindForName("memory", 6))
-            : NULL;
-    return memory && !LLVMGetEnumAttributeValue(memory);
-}
-
 /* Whether the second load follows the first closely, with no change to memory between. */
 static bool sees_same_memory(struct lowering *l, value first, value second)
 {
     for (unsigned distance = 0; first && distance < MAX_LOAD_DISTANCE; distance++) {
         if (first == second)
             return true;
-        LLVMOpcode opcode = LLVMGetInstructionOpcode(first);
-        if (opcode == LLVMStore || (opcode >= LLVMFence && opcode <= LLVMAtomicRMW) ||
-            (opcode == LLVMCall && !placeholder_at(l, first) && !is_pure(first)))
+        if (!is_pure(first) && !LLVMIsALoadInst(first) && !placeholder_at(l, first))
             break;
         first = LLVMGetNextInstruction(first);
     }
@@ -353,7 +340,7 @@ bool tile_is_transposed(struct lowering *l, value tile)
 bool load_rows(struct lowering *l, const value *tiles, struct lane_map slot, struct lane_map row,
                value *words)
 {
-    struct origin first = origin_of(l, tiles, slot, 0), last = origin_of(l, tiles, slot, 31);
+    struct origin first = origin_of(l, tiles, slot, 0), last = origin_of(l, tiles, slot, ~0U);
     value place = first.load && last.load ? common_place(l, first.load, last.load) : NULL;
     if (!place)
         return false;
@@ -361,7 +348,7 @@ bool load_rows(struct lowering *l, const value *tiles, struct lane_map slot, str
     struct origin expected = first;
     value second = NULL;
     LLVMPositionBuilderBefore(l->builder, place);
-    for (unsigned bit = 0; bit < LANE_BITS - 1; bit++) {
+    for (unsigned bit = 0; bit < LANE_BITS; bit++) {
         struct origin other = origin_of(l, tiles, slot, 1U << bit);
         if (other.load != first.load) {
             if (other.load != last.load || second)

@@ -17,6 +17,28 @@ value without_casts(value word)
     return word;
 }
 
+bool is_pure(value instruction)
+{
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+    if (opcode != LLVMCall)
+        return opcode != LLVMLoad && opcode != LLVMStore &&
+               (opcode < LLVMFence || opcode > LLVMAtomicRMW) &&
+               !LLVMIsATerminatorInst(instruction);
+    value callee = LLVMGetCalledValue(instruction);
+    LLVMAttributeRef memory =
+        LLVMIsAFunction(callee)
+            ? LLVMGetEnumAttributeAtIndex(callee, LLVMAttributeFunctionIndex,
+                                          LLVMGetEnumAttributeKindForName("memory", 6))
+            : NULL;
+    return memory && !LLVMGetEnumAttributeValue(memory);
+}
+
+void move_here(struct lowering *l, value instruction)
+{
+    LLVMInstructionRemoveFromParent(instruction);
+    LLVMInsertIntoBuilder(l->builder, instruction);
+}
+
 value opaque_call(struct lowering *l, const value *arguments, unsigned count,
                   const LLVMTypeRef *types, value *results, unsigned result_count)
 {

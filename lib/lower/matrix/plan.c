@@ -403,7 +403,7 @@ static bool choose_native_products(struct plan *plan)
 {
     struct lowering *l = plan->l;
     const bool *is_barred =
-        native_uses_whole_wave(l) ? find_split_blocks(l->routine, true, &l->arena) : NULL;
+        unit_of(l) == MFMA ? find_split_blocks(l->routine, true, &l->arena) : NULL;
     bool any = false;
     vec_each (each, &l->matrices->placeholders) {
         struct placeholder *product = *each;
@@ -437,6 +437,10 @@ static void replace_placeholders(struct plan *plan)
     vec_each (each, &l->matrices->placeholders)
         if (!(*each)->is_native && !(*each)->is_second)
             replace_portable(l, *each);
+    if (l->matrices->exact_kinds.count) {
+        run_passes(l, "dce");
+        bypass_exact_products(l);
+    }
 }
 
 void matrices_finish(struct lowering *l)
@@ -452,6 +456,7 @@ void matrices_finish(struct lowering *l)
     free((void *)plan.sums.items);
     free((void *)l->matrices->placeholders.items);
     free(l->matrices->placeholder_of.entries);
+    free(l->matrices->exact_kinds.entries);
     free(l->matrices->lane_values.items);
     l->matrices = NULL;
 }

@@ -2,7 +2,7 @@
 #include "lower/float.h"
 #include "lower/matrix/matrix.h"
 
-#include <string.h>
+enum { TF32_MASK = ~0x1fff }; /* the hardware ignores the other bits */
 
 void sums_widen(struct lowering *l, value *sums, unsigned count)
 {
@@ -20,7 +20,7 @@ void sums_narrow(struct lowering *l, value *sums, unsigned count)
                           ir_fcast(l, ir_as(l, sums[2 * i + 1], l->f32), l->f16));
 }
 
-static value element_of(struct lowering *l, value word, enum word type, unsigned i)
+value element_of(struct lowering *l, value word, enum word type, unsigned i)
 {
     unsigned bits = type_bits(type);
     if (type == W_f16)
@@ -33,15 +33,19 @@ static value element_of(struct lowering *l, value word, enum word type, unsigned
     return type_is_signed(type) ? ir_ashri(l, top, 32 - bits) : ir_lshri(l, top, 32 - bits);
 }
 
-/* NULL if the processor has none. gfx90a's flushes subnormal halves. */
+static bool has_range_of_f32(const struct product_kind *kind)
+{
+    return kind->a == W_bf16 || kind->a == W_tf32;
+}
+
+/* NULL if the processor has none. From CDNA 2 on, AMD's manuals say that it flushes halves. */
 static value dot_instruction(struct lowering *l, const struct product_kind *kind, value a, value b,
                              value sum)
 {
     unsigned features = l->target->features;
-    bool is_gfx90a = (features & (TARGET_CDNA2 | TARGET_CDNA3)) == TARGET_CDNA2;
     if (!(features & TARGET_DOT) || kind->a != kind->b)
         return NULL;
-    if (kind->a == W_f16 && !is_gfx90a)
+    if (kind->a == W_f16 && !(features & TARGET_CDNA2))
         return ir_call(l, "llvm.amdgcn.fdot2", NULL, ir_as(l, a, type_of(l, W_f16x2)),
                        ir_as(l, b, type_of(l, W_f16x2)), sum, ir_bool(l, false));
     const char *name = kind->a == W_s8   ? "llvm.amdgcn.sdot4"
@@ -66,10 +70,12 @@ static value add_products(struct lowering *l, const struct product_kind *kind, v
     value dot = dot_instruction(l, kind, a, b, sum);
     if (dot)
         return dot;
+    /* Where the kernel flushes, fmuladd may become an instruction that always does. */
+    const char *name = has_range_of_f32(kind) ? "llvm.fma" : "llvm.fmuladd";
     for (unsigned i = 0; i < 32U / type_bits(kind->a); i++) {
         value x = element_of(l, a, kind->a, i), y = element_of(l, b, kind->b, i);
         sum = kind->sum == W_s32 ? ir_add(l, ir_mul(l, x, y), sum)
-                                 : ir_call(l, "llvm.fmuladd", l->f32, x, y, sum);
+                                 : ir_call(l, name, l->f32, x, y, sum);
     }
     return sum;
 }
@@ -136,54 +142,47 @@ static unsigned list_operands(struct product *product, value **operands)
 
 enum { MAX_ARGUMENTS = MAX_FRAGMENT + 4 * MAX_DEPTH };
 
-static value define_function(struct lowering *l, const char *name, struct product product)
+static LLVMTypeRef function_type(struct lowering *l, const struct product *product, unsigned count)
+{
+    LLVMTypeRef types[MAX_ARGUMENTS], word = product->kind.sum == W_f64 ? l->f64 : l->i32;
+    unsigned results = product->width * sums_of(&product->kind);
+    for (unsigned i = 0; i < count; i++)
+        types[i] = i < results && product->kind.sum == W_f32 ? l->f32 : word;
+    return LLVMFunctionType(LLVMStructTypeInContext(l->context, types, results, false), types,
+                            count, false);
+}
+
+static void define_function(struct lowering *l, value function, struct product product)
 {
     value *operands[MAX_ARGUMENTS], sums[MAX_FRAGMENT];
-    LLVMTypeRef types[MAX_ARGUMENTS];
-    unsigned count = list_operands(&product, operands),
-             results = product.width * sums_of(&product.kind);
-    LLVMTypeRef word = product.kind.sum == W_f64 ? l->f64 : l->i32;
-    for (unsigned i = 0; i < count; i++)
-        types[i] = i < results && product.kind.sum == W_f32 ? l->f32 : word;
-    LLVMTypeRef returned = LLVMStructTypeInContext(l->context, types, results, false);
-    value function =
-        LLVMAddFunction(l->module, name, LLVMFunctionType(returned, types, count, false));
-    LLVMSetLinkage(function, LLVMLinkOnceODRLinkage); /* as other helpers have */
-    for (unsigned i = 0; i < count; i++)
+    for (unsigned i = 0, count = list_operands(&product, operands); i < count; i++)
         *operands[i] = LLVMGetParam(function, i);
-
-    struct lowering inner = *l;
-    inner.matrices = &(struct matrices){0};
-    inner.builder = LLVMCreateBuilderInContext(l->context);
-    LLVMPositionBuilderAtEnd(inner.builder,
-                             LLVMAppendBasicBlockInContext(l->context, function, ""));
+    unsigned results = product.width * sums_of(&product.kind);
+    struct lowering inner = outline_begin(l, function);
+    if (has_range_of_f32(&product.kind))
+        outline_keep_subnormals(&inner, true, product.c, results);
     multiply(&inner, &product, sums);
+    if (has_range_of_f32(&product.kind))
+        outline_keep_subnormals(&inner, false, sums, results);
     for (unsigned i = 0; i < results; i++)
-        sums[i] = ir_as(&inner, sums[i], types[i]);
+        sums[i] = ir_as(&inner, sums[i], LLVMTypeOf(product.c[i]));
     LLVMBuildAggregateRet(inner.builder, sums, results);
-    LLVMDisposeBuilder(inner.builder);
-    free(inner.matrices->lane_values.items);
-    return function;
+    outline_end(&inner);
 }
 
 void portable_product(struct lowering *l, const struct product *product, value *results)
 {
-    const struct product_kind *kind = &product->kind;
-    char *name = xformat("device.product.%ux%ux%u.%s.%s.%s.%s", kind->height, product->width,
-                         kind->depth, word_infos[kind->sum].spelling, word_infos[kind->a].spelling,
-                         word_infos[kind->b].spelling, word_infos[kind->modifier].spelling);
-    value function = LLVMGetNamedFunction(l->module, name);
-    if (!function)
-        function = define_function(l, name, *product);
-    free(name);
-
     struct product given = *product;
     value *operands[MAX_ARGUMENTS], arguments[MAX_ARGUMENTS];
     unsigned count = list_operands(&given, operands);
+    LLVMTypeRef type = function_type(l, product, count);
+    value function =
+        outline_find(l, product->width == 2 ? "pair" : "product", &product->kind, type);
+    if (LLVMIsDeclaration(function))
+        define_function(l, function, *product);
     for (unsigned i = 0; i < count; i++)
         arguments[i] = ir_as(l, *operands[i], LLVMTypeOf(LLVMGetParam(function, i)));
-    value call = LLVMBuildCall2(l->builder, LLVMGlobalGetValueType(function), function, arguments,
-                                count, "");
-    for (unsigned i = 0; i < product->width * sums_of(kind); i++)
+    value call = LLVMBuildCall2(l->builder, type, function, arguments, count, "");
+    for (unsigned i = 0; i < product->width * sums_of(&product->kind); i++)
         results[i] = LLVMBuildExtractValue(l->builder, call, i, "");
 }

@@ -223,6 +223,7 @@ def shared_move(count: int, trans: str, stores: bool) -> Case:
 
 def cases():
     yield from dense_products()
+    yield from subnormal_products()
     yield from sparse_products()
     yield from wmma_products()
     yield from wmma_moves()

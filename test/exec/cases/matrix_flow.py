@@ -196,9 +196,6 @@ def cases():
     after an MFMA."""
     for seed in [*range(42), 529, 585, 668]:
         yield case(str(seed), Program(seed), seed)
-
-
-def scaled_cases():
     for seed in range(42):
         program = Program(seed)
         for exponent in EXPONENTS.get((program.sum, program.input), []):

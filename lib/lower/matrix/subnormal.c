@@ -1,0 +1,201 @@
+/* NVIDIA's products keep subnormals. gfx90a's MFMA flushes those of f16 and bf16, and any MFMA on
+ * f32 does so where the kernel flushes.
+ *
+ * Such a product is first a call to a slow function that is exact for any input. Each run of those
+ * calls then gets the fast instructions in front, and is skipped unless a test fails:
+ *
+ * - Subnormal f16 is common in weights. Times 1,024 it is normal, so the fast way scales the
+ * inputs, and then scales the products back. The test is whether an input overflowed.
+ * - With bf16 and tf32, the test is whether an input or a product may be subnormal. */
+#include "lower/float.h"
+#include "lower/matrix/matrix.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { INPUT_SCALE = 1024, PRODUCT_SCALE = INPUT_SCALE * INPUT_SCALE };
+
+bool mfma_may_flush(const struct lowering *l, const struct product_kind *kind)
+{
+    bool is_gfx90a = (l->target->features & (TARGET_CDNA2 | TARGET_CDNA3)) == TARGET_CDNA2;
+    return kind->a == W_tf32 ? l->flushes_f32 : is_gfx90a && kind->sum != W_s32 && !kind->is_normal;
+}
+
+static void define_exact_product(struct lowering *l, value function,
+                                 const struct product_kind *kind)
+{
+    struct lowering inner = outline_begin(l, function);
+    set_flag(l, function, "noinline");
+    value sums = LLVMGetParam(function, EXACT_SUMS);
+    outline_keep_subnormals(&inner, true, &sums, 1);
+    sums = mfma(&inner, kind, LLVMGetParam(function, EXACT_A), LLVMGetParam(function, EXACT_B),
+                sums, true);
+    outline_keep_subnormals(&inner, false, &sums, 1);
+    LLVMBuildRet(inner.builder, sums);
+    outline_end(&inner);
+}
+
+value exact_product(struct lowering *l, const struct product_kind *kind, value a, value b, value c)
+{
+    LLVMTypeRef types[] = {LLVMTypeOf(c), LLVMTypeOf(a), LLVMTypeOf(b)};
+    LLVMTypeRef type = LLVMFunctionType(LLVMTypeOf(c), types, COUNT_OF(types), false);
+    value function = outline_find(l, "exact", kind, type);
+    if (LLVMIsDeclaration(function))
+        define_exact_product(l, function, kind);
+    uintptr_t *known = map_at(&l->matrices->exact_kinds, function);
+    if (!*known)
+        *known = (uintptr_t)memcpy(arena_alloc(&l->arena, sizeof *kind), kind, sizeof *kind);
+    return LLVMBuildCall2(l->builder, type, function, (value[]){c, a, b}, COUNT_OF(types), "");
+}
+
+/* Which runs must be done again */
+
+/* An infinite input spoils a whole row or column of products. A lane's sums are all in one column,
+ * so two of them tell of B. */
+static value has_overflowed(struct lowering *l, const struct run_of_products *run,
+                            const value *chains)
+{
+    value total = NULL;
+    for (unsigned chain = 0; chain < run->chain_count; chain++)
+        for (unsigned i = 0; i < (run->has_new_rows[chain] ? 8 : 2); i += 2) {
+            value pair =
+                ir_pair(l, ir_element(l, chains[chain], i), ir_element(l, chains[chain], i + 1));
+            total = total ? LLVMBuildFAdd(l->builder, total, pair, "") : pair;
+        }
+    total = LLVMBuildFAdd(l->builder, ir_element(l, total, 0), ir_element(l, total, 1), "");
+    return ir_fcmp(l, LLVMRealUGE, float_abs(l, total), ir_real(l->f32, INFINITY));
+}
+
+/* Times -2, the bits of a number lose its sign, and are greatest for the least that is not zero.
+ * From 2^-53 on, the last bits of two numbers have a normal product. */
+static value may_underflow(struct lowering *l, const struct run_of_products *run)
+{
+    const uint32_t limit = -2U * (127U - 53) << 23;
+    bool is_packed = run->kind->a == W_bf16;
+    value factor = ir_i32(l, -2), worst = NULL;
+    if (is_packed) /* LLVM would shift and subtract */
+        factor = ir_as(l, concealed(l, ir_i32(l, 0xfffefffe), "=s,0"), LLVMVectorType(l->i16, 2));
+    LLVMTypeRef type = LLVMTypeOf(factor);
+    for (unsigned i = 0; i < 4 * run->input_count; i++) {
+        value next = ir_mul(l, ir_as(l, ir_element(l, run->inputs[i / 4], i % 4), type), factor);
+        worst = worst ? ir_call(l, "llvm.umax", type, worst, next) : next;
+    }
+    if (!is_packed)
+        return ir_ugti(l, worst, limit);
+    return ir_ugti(
+        l, integer_extreme(l, true, false, ir_element(l, worst, 0), ir_element(l, worst, 1)),
+        limit >> 16);
+}
+
+static void rarely_if_any(struct lowering *l, value condition, LLVMBasicBlockRef then,
+                          LLVMBasicBlockRef after)
+{
+    value branch = LLVMBuildCondBr(
+        l->builder, ir_nei(l, ir_call(l, "llvm.amdgcn.ballot", l->i64, condition), 0), then, after);
+    LLVMMetadataRef weights[] = {LLVMMDStringInContext2(l->context, "branch_weights", 14),
+                                 LLVMValueAsMetadata(ir_i32(l, 1)),
+                                 LLVMValueAsMetadata(ir_i32(l, 1000))};
+    LLVMSetMetadata(branch, LLVMGetMDKindIDInContext(l->context, "prof", 4),
+                    LLVMMetadataAsValue(l->context, LLVMMDNodeInContext2(l->context, weights, 3)));
+}
+
+/* The two ways */
+
+struct ways {
+    struct run_of_products run;
+    bool is_scaled; /* then a chain starts from zero, and joins its sums afterwards */
+    value starts[MAX_CHAINS];
+    LLVMBasicBlockRef blocks[2];
+    value results[MAX_RUN][2];
+};
+
+enum { FAST, SLOW };
+
+static value times(struct lowering *l, value x, double factor)
+{
+    return LLVMBuildFMul(l->builder, x, ir_real(LLVMTypeOf(x), factor), "");
+}
+
+static value fast_input(struct lowering *l, const struct ways *ways, value call, unsigned which)
+{
+    value input = LLVMGetOperand(call, which);
+    if (!ways->is_scaled)
+        return input;
+    return ir_as(l, times(l, ir_as(l, input, LLVMVectorType(l->f16, 8)), INPUT_SCALE),
+                 LLVMTypeOf(input));
+}
+
+/* Returns whether this lane needs the slow way. */
+static value multiply_fast(struct lowering *l, struct ways *ways)
+{
+    const struct run_of_products *run = &ways->run;
+    value chains[MAX_CHAINS] = {0};
+    for (unsigned i = 0; i < run->count; i++) {
+        value call = run->calls[i], *chain = &chains[run->chain_of[i]];
+        if (!*chain) {
+            ways->starts[run->chain_of[i]] = LLVMGetOperand(call, EXACT_SUMS);
+            if (ways->is_scaled)
+                LLVMSetOperand(call, EXACT_SUMS, LLVMConstNull(LLVMTypeOf(call)));
+            *chain = LLVMGetOperand(call, EXACT_SUMS);
+        }
+        value a = fast_input(l, ways, call, EXACT_A), b = fast_input(l, ways, call, EXACT_B);
+        ways->results[i][FAST] = *chain = mfma(l, run->kind, a, b, *chain, false);
+    }
+    return ways->is_scaled ? has_overflowed(l, run, chains) : may_underflow(l, run);
+}
+
+/* One outside the call's block, or NULL. */
+static value later_reader(value call)
+{
+    for (LLVMUseRef use = LLVMGetFirstUse(call); use; use = LLVMGetNextUse(use))
+        if (LLVMGetInstructionParent(LLVMGetUser(use)) != LLVMGetInstructionParent(call))
+            return LLVMGetUser(use);
+    return NULL;
+}
+
+static void merge_result(struct lowering *l, struct ways *ways, unsigned i, value rest)
+{
+    value call = ways->run.calls[i], *results = ways->results[i];
+    LLVMTypeRef type = LLVMTypeOf(call);
+    LLVMPositionBuilderBefore(l->builder, LLVMGetFirstInstruction(LLVMGetInstructionParent(rest)));
+    value phi = LLVMBuildPhi(l->builder, type, ""), sums = phi;
+    LLVMPositionBuilderBefore(l->builder, rest);
+    if (ways->is_scaled)
+        sums = ir_call(l, "llvm.fma", type, phi, ir_real(type, 1.0 / PRODUCT_SCALE),
+                       ways->starts[ways->run.chain_of[i]]);
+    for (value reader; (reader = later_reader(call));)
+        for (int n = 0; n < LLVMGetNumOperands(reader); n++)
+            if (LLVMGetOperand(reader, n) == call)
+                LLVMSetOperand(reader, n, sums);
+    LLVMPositionBuilderBefore(l->builder, LLVMGetBasicBlockTerminator(ways->blocks[SLOW]));
+    results[SLOW] = ways->is_scaled ? times(l, call, PRODUCT_SCALE) : call;
+    LLVMAddIncoming(phi, results, ways->blocks, 2);
+}
+
+/* Returns the first instruction of what follows the run, which keeps the block. */
+static value add_fast_way(struct lowering *l, value first)
+{
+    struct ways ways;
+    LLVMBasicBlockRef block = LLVMGetInstructionParent(first);
+    run_gather(l, first, &ways.run);
+    ways.is_scaled = ways.run.kind->a == W_f16;
+    ways.blocks[FAST] = LLVMGetInsertBlock(l->builder);
+    ways.blocks[SLOW] = new_block(l);
+    rarely_if_any(l, multiply_fast(l, &ways), ways.blocks[SLOW], block);
+    LLVMPositionBuilderAtEnd(l->builder, ways.blocks[SLOW]);
+    for (unsigned i = 0; i < ways.run.count; i++)
+        move_here(l, ways.run.calls[i]);
+    LLVMBuildBr(l->builder, block);
+    value rest = LLVMGetFirstInstruction(block);
+    for (unsigned i = 0; i < ways.run.count; i++)
+        if (later_reader(ways.run.calls[i]))
+            merge_result(l, &ways, i, rest);
+    return rest;
+}
+
+void bypass_exact_products(struct lowering *l)
+{
+    for (LLVMBasicBlockRef block = l->entry; block; block = LLVMGetNextBasicBlock(block))
+        for (value at = LLVMGetFirstInstruction(block); at;)
+            at = exact_kind(l, at) ? add_fast_way(l, at) : LLVMGetNextInstruction(at);
+}
