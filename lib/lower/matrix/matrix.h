@@ -145,6 +145,8 @@ void portable_product(struct lowering *l, const struct product *product, value *
 LLVMTypeRef native_type(struct lowering *l, enum matrix_role role, enum word sum);
 /* Straight from memory, if the tiles came from there. */
 value native_input(struct lowering *l, enum matrix_role role, const value *tiles, value reader);
+/* Whether a lane has one value for each of its two rows. */
+bool sums_are_by_row(enum word type, const value *words);
 value native_sums(struct lowering *l, enum word type, const value *words);
 /* `is_repeated` says that the last eight columns are the first again. */
 void native_to_sums(struct lowering *l, enum word type, value native, bool is_repeated,

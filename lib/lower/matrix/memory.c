@@ -121,25 +121,41 @@ static value strided_pointer(struct lowering *l, struct located at, struct lane_
     return ir_offset(l, ir_offset(l, at.address, own), first);
 }
 
+/* A row's address in shared memory is `start + offset`. */
+struct row_address {
+    value start;
+    uint32_t offset;
+};
+
 /* Lanes for which `second` holds, if there is one, use at[1]. */
-static value pointer_to(struct lowering *l, const struct located *at, struct lane_map row,
-                        struct lane_map byte, value second)
+static struct row_address read_row_address(struct lowering *l, const struct located *at,
+                                           struct lane_map row, value second)
 {
-    if (!at->source->by_lane) {
-        value pointer = strided_pointer(l, at[0], row, byte);
-        return second ? ir_select(l, second, strided_pointer(l, at[1], row, byte), pointer)
-                      : pointer;
-    }
-    uint32_t offsets[] = {byte.base, byte.base};
+    uint32_t offsets[2] = {0};
     value start = lane_read(l, without_offset(l, at[0].address, &offsets[0]), row);
     if (second) {
         value other = lane_read(l, without_offset(l, at[1].address, &offsets[1]), row);
         start = ir_select(l, second, ir_addi(l, other, offsets[1] - offsets[0]), start);
     }
+    return (struct row_address){start, offsets[0]};
+}
+
+static value pointer_into(struct lowering *l, struct row_address row, struct lane_map byte)
+{
+    row.offset += byte.base;
     byte.base = 0;
-    value address = ir_add(l, start, lane_number(l, byte));
+    value address = ir_add(l, row.start, lane_number(l, byte));
     return ir_offset(l, ir_to_pointer(l, address, ir_pointer_type(l, AS_SHARED)),
-                     ir_i32(l, offsets[0]));
+                     ir_i32(l, row.offset));
+}
+
+static value pointer_to(struct lowering *l, const struct located *at, struct lane_map row,
+                        struct lane_map byte, value second)
+{
+    if (at->source->by_lane)
+        return pointer_into(l, read_row_address(l, at, row, second), byte);
+    value pointer = strided_pointer(l, at[0], row, byte);
+    return second ? ir_select(l, second, strided_pointer(l, at[1], row, byte), pointer) : pointer;
 }
 
 /* The bytes of a tile's row that a lane moves. Transposed, they are elements in successive rows. */
@@ -190,6 +206,19 @@ static value load_part(struct lowering *l, const struct located *at, const struc
                    run->alignment);
 }
 
+/* A quad's lanes all want words of the same four rows, so each fetches one address for all. */
+static void load_by_quads(struct lowering *l, const struct located *at, struct run run,
+                          value second, value *words)
+{
+    run.row.weights[0] = 2;
+    run.row.weights[1] = 4;
+    struct row_address own = read_row_address(l, at, run.row, second);
+    for (unsigned i = 0; i < 4; i++) {
+        struct row_address row = {warp_swizzle(l, own.start, 28, i, 0), own.offset};
+        words[i] = ir_load(l, l->i32, pointer_into(l, row, run.byte), run.alignment);
+    }
+}
+
 /* Two lanes that want neighbouring halves from two rows each load one row's word, and trade. */
 static value load_halves(struct lowering *l, const struct located *at, struct run run, value second)
 {
@@ -200,8 +229,11 @@ static value load_halves(struct lowering *l, const struct located *at, struct ru
     run.row.weights[bit] = 1;
     run.part_size = run.alignment = 4;
     value words[4];
-    for (unsigned i = 0; i < count; i++, run.row.base += 2)
-        words[i] = load_part(l, at, &run, second);
+    if (at->source->by_lane && count == 4 && run.byte.weights[0] && run.byte.weights[1])
+        load_by_quads(l, at, run, second, words);
+    else
+        for (unsigned i = 0; i < count; i++, run.row.base += 2)
+            words[i] = load_part(l, at, &run, second);
     lanes_exchange_halves(l, words, count, bit);
     return count == 1 ? words[0] : ir_vector(l, l->i32, words, count);
 }

@@ -118,13 +118,25 @@ static void exchange_sums(struct lowering *l, enum word type, value *words)
     lanes_exchange(l, words, count, 3, type == W_f16 ? 1 : 2);
 }
 
+bool sums_are_by_row(enum word type, const value *words)
+{
+    for (unsigned i = 0; i < (type == W_f16 ? 4 : 8); i++)
+        if (words[i] != words[i & (type == W_f16 ? 1 : 2)])
+            return false;
+    return true;
+}
+
 value native_sums(struct lowering *l, enum word type, const value *words)
 {
     unsigned count = type == W_f16 ? 4 : 8;
     value sums[8];
     for (unsigned i = 0; i < count; i++)
         sums[i] = ir_as(l, words[i], l->i32);
-    exchange_sums(l, type, sums);
+    if (type != W_f16 && sums_are_by_row(type, words) && !LLVMIsConstant(words[0]))
+        for (unsigned i = 0; i < count; i++) /* what the exchanges come to */
+            sums[i] = warp_swizzle(l, sums[i], 19, (i & 1) << 2 | (i & 4) << 1, 0);
+    else
+        exchange_sums(l, type, sums);
     for (size_t i = 8; sum_stride(l, type) == 2 && i--;)
         sums[i] = i % 2 ? ir_lshri(l, sums[i / 2], 16) : sums[i / 2];
     return ir_as(l, ir_vector(l, l->i32, sums, count * sum_stride(l, type)),

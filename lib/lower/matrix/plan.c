@@ -141,6 +141,59 @@ static struct native *add_phi(struct plan *plan, const struct fragment *fragment
     return native;
 }
 
+static bool wants_phi(struct plan *plan, const struct fragment *fragment)
+{
+    return is_merged(plan, fragment) && count_edges(plan, fragment->words[0]).promising;
+}
+
+/* Arithmetic on sums */
+
+static value native_of(struct plan *plan, const struct fragment *fragment, value before);
+
+/* False unless all the words are sums, differences or products alike. */
+static bool find_operands(struct lowering *l, const struct fragment *sums,
+                          struct fragment *operands)
+{
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(sums->words[0]);
+    if (opcode != LLVMFMul && opcode != LLVMFAdd && opcode != LLVMFSub)
+        return false;
+    LLVMTypeRef type = type_of(l, sums->sum == W_f16 ? W_f16x2 : sums->sum);
+    operands[0] = operands[1] = *sums;
+    for (unsigned i = 0; i < sums->count; i++) {
+        if (LLVMGetInstructionOpcode(sums->words[i]) != opcode ||
+            LLVMTypeOf(sums->words[i]) != type)
+            return false;
+        for (unsigned n = 0; n < 2; n++)
+            operands[n].words[i] = without_casts(LLVMGetOperand(sums->words[i], n));
+    }
+    return true;
+}
+
+/* Attention scales each row of its sums between products. The factors are few and serve many sums,
+ * so they change their layout instead. NULL if the words are anything else. */
+static value compute_natively(struct plan *plan, const struct fragment *sums, value before)
+{
+    struct lowering *l = plan->l;
+    struct fragment operands[2];
+    if (sums->role != MATRIX_C || sums->sum == W_s32 || !find_operands(l, sums, operands))
+        return NULL;
+    bool is_second = sums_are_by_row(sums->sum, operands[0].words);
+    const struct fragment *scaled = &operands[is_second];
+    if (!sums_are_by_row(sums->sum, operands[!is_second].words) ||
+        !(find_native(plan, scaled, NULL) || wants_phi(plan, scaled)))
+        return NULL;
+    value x = native_of(plan, &operands[0], before), y = native_of(plan, &operands[1], before);
+    LLVMPositionBuilderBefore(l->builder, before);
+    return LLVMBuildBinOp(l->builder, LLVMGetInstructionOpcode(sums->words[0]), x, y, "");
+}
+
+static value convert(struct lowering *l, const struct fragment *fragment, value before)
+{
+    LLVMPositionBuilderBefore(l->builder, before);
+    return fragment->role == MATRIX_C ? native_sums(l, fragment->sum, fragment->words)
+                                      : native_input(l, fragment->role, fragment->words, before);
+}
+
 static value native_of(struct plan *plan, const struct fragment *fragment, value before)
 {
     struct lowering *l = plan->l;
@@ -148,12 +201,11 @@ static value native_of(struct plan *plan, const struct fragment *fragment, value
     struct native *native = find_native(plan, fragment, block);
     if (native)
         return native->vector;
-    if (is_merged(plan, fragment) && count_edges(plan, fragment->words[0]).promising)
+    if (wants_phi(plan, fragment))
         return add_phi(plan, fragment)->vector;
-    LLVMPositionBuilderBefore(l->builder, before);
-    value vector = fragment->role == MATRIX_C
-                       ? native_sums(l, fragment->sum, fragment->words)
-                       : native_input(l, fragment->role, fragment->words, before);
+    value vector = compute_natively(plan, fragment, before);
+    if (!vector)
+        vector = convert(l, fragment, before);
     if (!LLVMIsConstant(vector))
         add_native(plan, fragment, vector)->only_in = block;
     return vector;
