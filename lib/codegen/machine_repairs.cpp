@@ -95,6 +95,37 @@ void repair_or(llvm::MachineInstr &instruction)
         }
 }
 
+/* "si-fold-operands" copies a whole assembled register to accumulators where only a part is meant.
+ * So copies and phi nodes read the part's source. Only code for gfx908 has accumulators. */
+void repair_part_copy(llvm::MachineInstr &instruction)
+{
+    if ((!instruction.isCopy() && !instruction.isPHI()) ||
+        instruction.getMF()->getSubtarget().getCPU() != "gfx908")
+        return;
+    for (llvm::MachineOperand &read : instruction.all_uses()) {
+        const llvm::MachineInstr *whole = read.getSubReg() ? definition_of(read) : nullptr;
+        while (whole && whole->isFullCopy())
+            whole = definition_of(whole->getOperand(1));
+        for (unsigned n = 1; whole && whole->isRegSequence() && n < whole->getNumOperands();
+             n += 2) {
+            const llvm::MachineOperand &part = whole->getOperand(n);
+            if (whole->getOperand(n + 1).getImm() != read.getSubReg())
+                continue;
+            read.setReg(part.getReg());
+            read.setSubReg(part.getSubReg());
+            read.setIsUndef(part.isUndef());
+            instruction.getMF()->getRegInfo().clearKillFlags(part.getReg());
+            break;
+        }
+    }
+}
+
+void repair_for_folding(llvm::MachineInstr &instruction)
+{
+    repair_or(instruction);
+    repair_part_copy(instruction);
+}
+
 /* "gcn-dpp-combine" deletes a move between lanes although a wider register still holds its result.
  * It leaves a move that is copied. */
 void repair_lane_move(llvm::MachineInstr &instruction)
@@ -149,7 +180,7 @@ struct machine_repair : llvm::MachineFunctionPass {
 
 llvm::Pass *machine_repair_before(llvm::StringRef pass)
 {
-    auto *repair = pass == "si-fold-operands"  ? repair_or
+    auto *repair = pass == "si-fold-operands"  ? repair_for_folding
                    : pass == "gcn-dpp-combine" ? repair_lane_move
                    : pass == "postrapseudos"   ? repair_wide_constant
                                                : nullptr;

@@ -192,8 +192,8 @@ def case(name: str, program: Program, seed: int, exponent: int = 0) -> Case:
 
 
 def cases():
-    """In 529 a product lies in a short block that no lane enters. In 585 and 668 paths join just
-    after an MFMA."""
+    """In 25 a loop hands sums back to gfx908's accumulators. In 529 a product lies in a short block
+    that no lane enters. In 585 and 668 paths join just after an MFMA."""
     for seed in [*range(42), 529, 585, 668]:
         yield case(str(seed), Program(seed), seed)
     for seed in range(42):
