@@ -254,6 +254,11 @@ const struct module_info *store_module_info(const struct store_module *module)
     return &module->index.module;
 }
 
+ptrdiff_t store_module_find(const struct store_module *module, const char *kernel)
+{
+    return code_object_find(&module->index, kernel);
+}
+
 static void record_use(const struct store_module *module, const char *kernel)
 {
     struct entry_name use = name_use(module->key, kernel);

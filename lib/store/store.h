@@ -34,6 +34,9 @@ void store_module_close(struct store_module *module);
  * allocates the block once per GPU, and writes its address into each kernel's `struct imports`. */
 const struct module_info *store_module_info(const struct store_module *module);
 
+/* The kernel's index, or -1. */
+ptrdiff_t store_module_find(const struct store_module *module, const char *kernel);
+
 /* Appends to `object` a code object that holds only the kernel with this index, under its own name,
  * and no data block. It is for `target` or for target->generic, and its checksum has been verified.
  * Also records that the kernel was used, for `ptx2gcn precompile --used`. */
