@@ -1,7 +1,6 @@
 # Gives a library every name of a CUDA API, so that any program links. The words of `list_file` are:
 #   NEW=OLD               a second name for a function
-#   NAME_ptsz, NAME_ptds  a second name for NAME. The legacy default stream, which these then use,
-#                         orders work at least as strictly as a per-thread one.
+#   NAME_ptsz, NAME_ptds  NAME on the per-thread default stream; see cuda/per_thread.h
 #   NAME                  a function that we lack; `header` defines LACKING(NAME)
 # Only names that match `patterns` are exported, under the symbol version `version` if not empty.
 function(ptx2gcn_export_api target list_file header version patterns)
@@ -14,7 +13,7 @@ function(ptx2gcn_export_api target list_file header version patterns)
       string(REPLACE "=" " = " assignment ${word})
       string(APPEND aliases "${assignment};\n")
     elseif(word MATCHES "^(.*)_pt(sz|ds)$")
-      string(APPEND aliases "${word} = ${CMAKE_MATCH_1};\n")
+      string(APPEND per_thread "PER_THREAD(${word}, ${CMAKE_MATCH_1})\n")
     else()
       string(APPEND source "LACKING(${word})\n")
     endif()
@@ -22,6 +21,10 @@ function(ptx2gcn_export_api target list_file header version patterns)
 
   set(base ${CMAKE_CURRENT_BINARY_DIR}/${target}_exports)
   file(CONFIGURE OUTPUT ${base}.c CONTENT "${source}")
+  if(per_thread)
+    file(CONFIGURE OUTPUT ${base}_per_thread.c CONTENT "#include \"cuda/per_thread.h\"\n${per_thread}")
+    target_sources(${target} PRIVATE ${base}_per_thread.c)
+  endif()
   file(CONFIGURE OUTPUT ${base}.ld CONTENT "${aliases}")
   file(CONFIGURE OUTPUT ${base}.map CONTENT "${version} { global: ${patterns}; local: *; };\n")
   target_sources(${target} PRIVATE ${base}.c)

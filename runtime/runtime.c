@@ -1,6 +1,11 @@
-/* The part of ptx2gcn/runtime.h that works on HIP's current device. */
+/* The functions of ptx2gcn/runtime.h. */
 #include "core/module.h"
 #include "os/file.h"
+
+#define REQUIRE(pointer) \
+    TRY((pointer)        \
+            ? 0          \
+            : error_set(PTX2GCN_ERROR_INVALID_VALUE, "%s: `" #pointer "` is NULL", __func__))
 
 static struct service_host services[MAX_GPUS];
 static struct os_once services_once;
@@ -36,6 +41,7 @@ static int open_hip(void)
 
 int ptx2gcn_device_current(int *device)
 {
+    REQUIRE(device);
     TRY(open_hip());
     return HIP(GetDevice, device);
 }
@@ -50,12 +56,14 @@ static int current_device(struct service_host **host)
 int ptx2gcn_device_count(int *count)
 {
     struct gpu *gpus;
+    REQUIRE(count);
     return gpu_list(&gpus, count);
 }
 
 int ptx2gcn_device_describe(int device, ptx2gcn_device_info *info)
 {
     struct service_host *host = NULL;
+    REQUIRE(info);
     TRY(find_device(device, &host));
     *info = host->gpu->info;
     return 0;
@@ -64,6 +72,7 @@ int ptx2gcn_device_describe(int device, ptx2gcn_device_info *info)
 int ptx2gcn_device_select(int device)
 {
     struct service_host *host = NULL;
+    TRY(open_hip());
     TRY(find_device(device, &host));
     return HIP(SetDevice, device);
 }
@@ -78,7 +87,6 @@ int ptx2gcn_device_set_limit(enum ptx2gcn_limit limit, size_t bytes)
 static int open_module(const char *name, struct span file, ptx2gcn_module **module)
 {
     ptx2gcn_module opened = {0};
-    *module = NULL;
     TRY(current_device(&opened.services));
     int error = module_add_fatbin(&opened, name, file);
     if (error) {
@@ -92,13 +100,18 @@ static int open_module(const char *name, struct span file, ptx2gcn_module **modu
 
 int ptx2gcn_module_open(const void *data, size_t size, ptx2gcn_module **module)
 {
+    REQUIRE(module);
+    *module = NULL;
+    REQUIRE(data);
     return open_module("the fat binary in memory", (struct span){data, size}, module);
 }
 
 int ptx2gcn_module_open_file(const char *path, ptx2gcn_module **module)
 {
     struct span file;
+    REQUIRE(module);
     *module = NULL;
+    REQUIRE(path);
     if (!os_map(path, &file))
         return error_set(PTX2GCN_ERROR_FILE, "%s: %s", path, os_error());
     int error = open_module(path, file, module);
@@ -123,14 +136,34 @@ void ptx2gcn_module_close(ptx2gcn_module *module)
         hip.SetDevice(before);
 }
 
+int ptx2gcn_module_kernel(ptx2gcn_module *module, const char *name, ptx2gcn_kernel **kernel)
+{
+    REQUIRE(module);
+    REQUIRE(name);
+    REQUIRE(kernel);
+    return module_find_kernel(module, name, kernel);
+}
+
+int ptx2gcn_module_variable(ptx2gcn_module *module, const char *name, void **address, size_t *size)
+{
+    struct variable found;
+    REQUIRE(module);
+    REQUIRE(name);
+    TRY(module_find_variable(module, name, &found));
+    if (address)
+        *address = found.address;
+    if (size)
+        *size = found.size;
+    return 0;
+}
+
 int ptx2gcn_launch(const ptx2gcn_kernel *kernel, ptx2gcn_dim grid, ptx2gcn_dim block,
                    size_t dynamic_shared_bytes, ptx2gcn_stream stream, void *const *arguments)
 {
     struct launch launch = {grid, block, dynamic_shared_bytes, false};
     if (!kernel || (!arguments && kernel->info->param_count))
         return error_set(PTX2GCN_ERROR_INVALID_VALUE, "a launch needs a kernel and its arguments");
-    TRY(kernel_check(kernel, &launch));
-    return kernel_launch(kernel, &launch, stream, arguments, NULL);
+    return kernel_launch(kernel, &launch, stream, arguments);
 }
 
 int ptx2gcn_stream_create(ptx2gcn_stream *stream)

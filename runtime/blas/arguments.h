@@ -52,6 +52,7 @@ struct product {
     int k_share; /* if not 0, each matrix of the batch sums only its own run of so many terms */
     int sharers; /* for the vector kernel: the threads that sum one result, a power of two */
     enum activation activation;
+    bool scaling; /* for a sum of matrices: A counts even if alpha is zero, as in scal */
 };
 
 /* Solves A X = B in place, for a triangular M by M matrix A and N columns. */

@@ -45,7 +45,8 @@ static inline struct matrix vector(const void *data, enum element type, int64_t 
 static inline int take_matrix(struct matrix *matrix, int operation, int64_t rows, int64_t count)
 {
     REQUIRE(is_size(rows) && is_size(count) && (unsigned)operation <= CUBLAS_OP_C);
-    REQUIRE(matrix->column_step >= (operation == CUBLAS_OP_N ? rows : count));
+    REQUIRE(matrix->column_step > 0 &&
+            matrix->column_step >= (operation == CUBLAS_OP_N ? rows : count));
     *matrix = matrix_operate(*matrix, operation);
     return 0;
 }

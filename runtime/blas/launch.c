@@ -92,6 +92,7 @@ int launch_product(enum job job, struct product product, int64_t blocks, struct 
 
 int launch_triangle(struct triangle triangle, int64_t blocks, struct batch batch)
 {
+    REQUIRE(!blocks || !batch.count || (triangle.a.data && triangle.b.data));
     while (batch.count) {
         TRY(launch(JOB_SUBSTITUTE, triangle.a.type, &triangle, blocks, &batch));
         skip_matrices(&triangle.a);
@@ -103,6 +104,7 @@ int launch_triangle(struct triangle triangle, int64_t blocks, struct batch batch
 int launch_factors(enum job job, struct factors factors, int64_t blocks, struct batch batch)
 {
     size_t record_bytes = job == JOB_QR ? sizeof(void *) : factors.n * sizeof(int);
+    REQUIRE(!factors.n || !batch.count || (factors.a.data && (factors.b.data || !factors.sides)));
     while (batch.count) {
         TRY(launch(job, factors.a.type, &factors, blocks, &batch));
         skip_matrices(&factors.a);

@@ -138,9 +138,10 @@ EXPORT int cublasLtMatmulAlgoGetHeuristic(const void *handle, const struct matmu
                                           const struct preference *preference, int wanted,
                                           struct heuristic *results, int *found)
 {
+    (void)preference;
     REQUIRE(found && wanted > 0);
     *found = 0;
-    TRY(cublasLtMatmulAlgoCheck(handle, matmul, a_layout, b_layout, c_layout, d_layout, preference,
+    TRY(cublasLtMatmulAlgoCheck(handle, matmul, a_layout, b_layout, c_layout, d_layout, NULL,
                                 results));
     *found = 1;
     return 0;

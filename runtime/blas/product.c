@@ -82,9 +82,22 @@ static int add_up(struct product product, struct batch batch)
     return launch_product(JOB_COMBINE, product, blocks, batch);
 }
 
+/* A kernel that met a null pointer would end the process. Device scalars may make one harmless. */
+static int check_addresses(const struct product *product, bool factors)
+{
+    bool reads_a = product->k && !product->alpha.device && !scalar_is(&product->alpha, 0);
+    bool reads_c = !product->beta.device && !scalar_is(&product->beta, 0);
+    REQUIRE(product->d.data && (product->c.data || !reads_c));
+    REQUIRE(!reads_a || (product->a.data && (product->b.data || !factors)));
+    return 0;
+}
+
 int product_add(struct product product, struct batch batch)
 {
+    if (!product.m || !product.n || !batch.count)
+        return 0;
     product.k = 1;
+    TRY(check_addresses(&product, false));
     return add_up(product, batch);
 }
 
@@ -128,8 +141,9 @@ int product_run(struct product product, struct batch batch)
 {
     if (!product.m || !product.n || !batch.count)
         return 0;
+    TRY(check_addresses(&product, true));
     if (ptx2gcn_cuda_activate())
-        return CUBLAS_STATUS_NOT_INITIALIZED;
+        return CUBLAS_STATUS_EXECUTION_FAILED;
     if (product.n > 1 && (product.m == 1 || product.d.row_step != 1))
         product = transpose(product);
     product.sharers = choose_sharers(&product);

@@ -10,7 +10,7 @@ static int gemv(cublasHandle_t handle, int operation, int m, int n, const void *
                 struct matrix a, const void *x, int x_step, const void *beta, void *y, int y_step)
 {
     REQUIRE_HANDLE(handle);
-    REQUIRE(x_step && y_step);
+    REQUIRE(y_step);
     struct product product = {a, .m = operation ? n : m, .n = 1, .k = operation ? m : n};
     TRY(take_matrix(&product.a, operation, product.m, product.k));
     product.b = vector(x, a.type, product.k, x_step);
@@ -67,6 +67,7 @@ static int update(cublasHandle_t handle, int count, const void *alpha, struct ma
                   struct matrix y)
 {
     struct product product = {.a = x, .c = y, .d = y, .m = count, .n = 1};
+    product.scaling = !beta;
     product.alpha = scalar_of(1, x.type);
     product.beta = scalar_of(beta, x.type);
     REQUIRE_HANDLE(handle);

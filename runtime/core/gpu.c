@@ -64,10 +64,22 @@ int gpu_check_supported(const struct gpu *gpu)
                      gpu->info.processor);
 }
 
+int gpu_check_current(const struct gpu *gpu)
+{
+    int current;
+    TRY(HIP(GetDevice, &current));
+    return current == gpu->ordinal
+               ? 0
+               : error_set(PTX2GCN_ERROR_INVALID_DEVICE,
+                           "the kernel is on device %d, but device %d is current", gpu->ordinal,
+                           current);
+}
+
 /* The limit is the program's too, if it uses HIP itself, so we never lower it. */
 static int raise_stack_limit(struct gpu *gpu, size_t bytes)
 {
     size_t current;
+    TRY(gpu_check_current(gpu));
     TRY(HIP(DeviceGetLimit, &current, HIP_LIMIT_STACK));
     if (current < bytes)
         TRY(HIP(DeviceSetLimit, HIP_LIMIT_STACK, bytes));

@@ -23,6 +23,9 @@ int gpu_list(struct gpu **gpus, int *count);
 /* Fails with a message unless we can compile for the GPU. */
 int gpu_check_supported(const struct gpu *gpu);
 
+/* Fails with a message unless the GPU is HIP's current device. */
+int gpu_check_current(const struct gpu *gpu);
+
 /* Makes HIP give kernels with a dynamic stack `wanted` bytes per thread, or as many as it can.
  * Fails if that is fewer than `needed`. The GPU must be current. */
 int gpu_reserve_stack(struct gpu *gpu, size_t needed, size_t wanted);

@@ -9,7 +9,10 @@ enum {
     HIDDEN_DYNAMIC_LDS_SIZE = 120,
 };
 
-int kernel_check(const ptx2gcn_kernel *kernel, const struct launch *launch)
+/* A launch takes so little time that calls within it would show. */
+#define INLINE static inline __attribute__((always_inline))
+
+INLINE int check(const ptx2gcn_kernel *kernel, const struct launch *launch)
 {
     const struct kernel_info *info = kernel->info;
     const uint32_t *required = info->required_block;
@@ -39,7 +42,12 @@ int kernel_check(const ptx2gcn_kernel *kernel, const struct launch *launch)
     return 0;
 }
 
-void kernel_pack(const ptx2gcn_kernel *kernel, void *const *arguments, uint8_t *packed)
+int kernel_check(const ptx2gcn_kernel *kernel, const struct launch *launch)
+{
+    return check(kernel, launch);
+}
+
+INLINE void pack(const ptx2gcn_kernel *kernel, void *const *arguments, uint8_t *packed)
 {
     const struct kernel_param *params = kernel->info->params;
     for (uint32_t i = 0, count = kernel->info->param_count; i < count; i++) {
@@ -53,9 +61,16 @@ void kernel_pack(const ptx2gcn_kernel *kernel, void *const *arguments, uint8_t *
     }
 }
 
+void kernel_pack(const ptx2gcn_kernel *kernel, void *const *arguments, uint8_t *packed)
+{
+    pack(kernel, arguments, packed);
+}
+
 /* HIP has no packed form of this launch. */
-static int queue_cooperative(const ptx2gcn_kernel *kernel, const struct launch *launch,
-                             ptx2gcn_stream stream, uint8_t *packed, void *lds_size)
+__attribute__((noinline)) static int queue_cooperative(const ptx2gcn_kernel *kernel,
+                                                       const struct launch *launch,
+                                                       ptx2gcn_stream stream, uint8_t *packed,
+                                                       void *lds_size)
 {
     const struct kernel_info *info = kernel->info;
     void *arguments[info->param_count + 1];
@@ -67,29 +82,30 @@ static int queue_cooperative(const ptx2gcn_kernel *kernel, const struct launch *
                launch->shared_bytes, stream, arguments);
 }
 
-static int queue(const ptx2gcn_kernel *kernel, const struct launch *launch, ptx2gcn_stream stream,
-                 void *const *arguments, const void *packed)
+INLINE int queue(const ptx2gcn_kernel *kernel, const struct launch *launch, ptx2gcn_stream stream,
+                 void *const *arguments)
 {
-    /* HIP 5.7 and 6.0 take hidden_dynamic_lds_size for an ordinary argument, and read it from us.
-     */
     size_t hidden = align_up(kernel->info->param_bytes, 8), size = hidden + HIDDEN_BYTES;
     uint8_t buffer[size];
     uint32_t lds_size = launch->shared_bytes;
+    /* HIP 5.7 and 6.0 take this hidden argument for an ordinary one, and read it from us. */
     memcpy(buffer + hidden + HIDDEN_DYNAMIC_LDS_SIZE, &lds_size, sizeof lds_size);
-    if (packed)
-        memcpy(buffer, packed, kernel->info->param_bytes);
-    else
-        kernel_pack(kernel, arguments, buffer);
-    if (launch->cooperative)
-        return queue_cooperative(kernel, launch, stream, buffer, &lds_size);
+    pack(kernel, arguments, buffer);
 
     void *extra[] = {(void *)1, buffer, (void *)2, &size, (void *)3};
-    return HIP(ModuleLaunchKernel, kernel->function, launch->grid.x, launch->grid.y, launch->grid.z,
-               launch->block.x, launch->block.y, launch->block.z, lds_size, stream, NULL, extra);
+    TRY(launch->cooperative ? queue_cooperative(kernel, launch, stream, buffer, &lds_size)
+                            : HIP(ModuleLaunchKernel, kernel->function, launch->grid.x,
+                                  launch->grid.y, launch->grid.z, launch->block.x, launch->block.y,
+                                  launch->block.z, lds_size, stream, NULL, extra));
+    if (kernel->usage->needs & (NEED_PRINTF | NEED_FAULT))
+        services_note_launch(kernel->services, stream);
+    return 0;
 }
 
-int kernel_launch(const ptx2gcn_kernel *kernel, const struct launch *launch, ptx2gcn_stream stream,
-                  void *const *arguments, const void *packed)
+__attribute__((noinline)) static int provide_and_queue(const ptx2gcn_kernel *kernel,
+                                                       const struct launch *launch,
+                                                       ptx2gcn_stream stream,
+                                                       void *const *arguments)
 {
     struct service_host *services = kernel->services;
     const struct kernel_usage *usage = kernel->usage;
@@ -99,13 +115,18 @@ int kernel_launch(const ptx2gcn_kernel *kernel, const struct launch *launch, ptx
                               usage->scratch_bytes > limit ? usage->scratch_bytes : limit,
                               usage->scratch_bytes + STACK_GROWTH * limit));
     }
-    if (!(usage->needs & ~NEED_DATA))
-        return queue(kernel, launch, stream, arguments, packed);
-
     os_lock(&services->lock);
-    int error = services_provide(services, usage->needs, stream);
-    if (!error)
-        error = queue(kernel, launch, stream, arguments, packed);
+    int error =
+        services_provide(services, usage->needs) ?: queue(kernel, launch, stream, arguments);
     os_unlock(&services->lock);
     return error;
+}
+
+int kernel_launch(const ptx2gcn_kernel *kernel, const struct launch *launch, ptx2gcn_stream stream,
+                  void *const *arguments)
+{
+    TRY(check(kernel, launch));
+    if (kernel->usage->dynamic_stack || kernel->usage->needs & (NEED_PRINTF | NEED_HEAP))
+        return provide_and_queue(kernel, launch, stream, arguments);
+    return queue(kernel, launch, stream, arguments);
 }

@@ -13,18 +13,11 @@ struct ptx2gcn_kernel {
     struct service_host *services;
 };
 
-struct launch {
-    ptx2gcn_dim grid, block;
-    size_t shared_bytes; /* dynamic */
-    bool cooperative;
-};
-
-/* HIP lets some launches through that then run wrongly, so this comes before kernel_launch. */
+/* HIP lets some launches through that then run wrongly. kernel_launch checks this too. */
 int kernel_check(const ptx2gcn_kernel *kernel, const struct launch *launch);
 
 /* Writes info->param_bytes bytes, but for the padding. */
 void kernel_pack(const ptx2gcn_kernel *kernel, void *const *arguments, uint8_t *packed);
 
-/* Takes either `arguments`, or the same in `packed` form. */
 int kernel_launch(const ptx2gcn_kernel *kernel, const struct launch *launch, ptx2gcn_stream stream,
-                  void *const *arguments, const void *packed);
+                  void *const *arguments);

@@ -128,7 +128,7 @@ void module_clear(ptx2gcn_module *module)
     *module = (ptx2gcn_module){.services = module->services};
 }
 
-int ptx2gcn_module_kernel(ptx2gcn_module *module, const char *name, ptx2gcn_kernel **kernel)
+int module_find_kernel(const ptx2gcn_module *module, const char *name, ptx2gcn_kernel **kernel)
 {
     vec_each (loaded, &module->objects) {
         ptrdiff_t index = code_object_find(&(*loaded)->object, name);
@@ -142,10 +142,10 @@ int ptx2gcn_module_kernel(ptx2gcn_module *module, const char *name, ptx2gcn_kern
                      name);
 }
 
-int ptx2gcn_module_variable(ptx2gcn_module *module, const char *name, void **address, size_t *size)
+int module_find_variable(const ptx2gcn_module *module, const char *name, struct variable *found)
 {
     vec_each (loaded, &module->objects)
-        if (variables_find(&(*loaded)->variables, name, address, size))
+        if (variables_find(&(*loaded)->variables, name, found))
             return 0;
     return error_set(PTX2GCN_ERROR_NOT_FOUND, "the module has no variable named %s", name);
 }

@@ -30,14 +30,23 @@ bool variables_managed(const struct data_block *layout);
 /* Allocates and initialises a block. The host can reach it if it has a managed variable. */
 int variables_create(struct variables *variables, const struct data_block *layout, struct gpu *gpu);
 void variables_destroy(struct variables *variables);
-bool variables_find(const struct variables *variables, const char *name, void **address,
-                    size_t *size);
+
+struct variable {
+    void *address;
+    size_t size;
+    bool managed;
+};
+
+bool variables_find(const struct variables *variables, const char *name, struct variable *found);
 
 /* These append to module->objects, and copy what they keep. `name` is for messages. `data` is the
  * address of the variables of an object that does not hold them. */
 int module_add_object(ptx2gcn_module *module, const char *name, struct span image, void *data);
 int module_add_best(ptx2gcn_module *module, const char *name, const struct fatbin_module *choice);
 int module_add_fatbin(ptx2gcn_module *module, const char *name, struct span file);
+
+int module_find_kernel(const ptx2gcn_module *module, const char *name, ptx2gcn_kernel **kernel);
+int module_find_variable(const ptx2gcn_module *module, const char *name, struct variable *found);
 
 /* Unloads the objects. None of their kernels may be running. */
 void module_clear(ptx2gcn_module *module);

@@ -18,6 +18,7 @@ void services_open(struct service_host *host, struct gpu *gpu)
 {
     *host = (struct service_host){
         .gpu = gpu,
+        .pending = NO_STREAM,
         .limits = {[PTX2GCN_LIMIT_STACK] = 1 << 10,
                    [PTX2GCN_LIMIT_PRINTF] = 1 << 20,
                    [PTX2GCN_LIMIT_HEAP] = 8 << 20},
@@ -33,7 +34,8 @@ void services_close(struct service_host *host)
 
 int services_set_limit(struct service_host *host, enum ptx2gcn_limit limit, size_t bytes)
 {
-    if ((unsigned)limit >= LIMIT_COUNT || (limit != PTX2GCN_LIMIT_HEAP && bytes > INT32_MAX))
+    if ((unsigned)limit >= LIMIT_COUNT ||
+        bytes > (limit == PTX2GCN_LIMIT_HEAP ? SIZE_MAX / 2 : INT32_MAX))
         return error_set(PTX2GCN_ERROR_INVALID_VALUE, "no such limit, or too large a value");
     os_lock(&host->lock);
     bool fixed = bytes != host->limits[limit] &&
@@ -57,8 +59,12 @@ static int create(struct service_host *host)
 {
     void *memory;
     TRY(HIP(Malloc, &memory, sizeof(struct services)));
-    host->on_device = memory;
-    return gpu_copy(host->gpu, memory, &host->initial, sizeof host->initial);
+    int error = gpu_copy(host->gpu, memory, &host->initial, sizeof host->initial);
+    if (error)
+        hip.Free(memory);
+    else
+        host->on_device = memory;
+    return error;
 }
 
 int services_address(struct service_host *host, uint64_t *address)
@@ -74,6 +80,7 @@ static int create_print_buffer(struct service_host *host)
 {
     void *memory;
     size_t size = align_up(host->limits[PTX2GCN_LIMIT_PRINTF] + 1, 4096);
+    TRY(gpu_check_current(host->gpu));
     TRY(HIP(Malloc, &memory, size));
     host->initial.print_buffer = (uintptr_t)memory;
     host->initial.print_size = size;
@@ -84,6 +91,7 @@ static int create_heap(struct service_host *host)
 {
     void *memory;
     size_t size = align_up(host->limits[PTX2GCN_LIMIT_HEAP] | 1, 4096);
+    TRY(gpu_check_current(host->gpu));
     TRY(HIP(Malloc, &memory, size));
     host->initial.heap = (uintptr_t)memory;
     host->initial.heap_size = size;
@@ -91,17 +99,12 @@ static int create_heap(struct service_host *host)
     return RESET_FIELDS(host, heap, heap_size);
 }
 
-int services_provide(struct service_host *host, unsigned needs, ptx2gcn_stream stream)
+int services_provide(struct service_host *host, unsigned needs)
 {
     if (needs & NEED_PRINTF && !host->initial.print_buffer)
         TRY(create_print_buffer(host));
     if (needs & NEED_HEAP && !host->initial.heap)
         TRY(create_heap(host));
-    if (needs & (NEED_PRINTF | NEED_FAULT)) {
-        bool alone = host->launched == host->collected || host->launch_stream == stream;
-        host->launch_stream = alone ? stream : EVERY_STREAM;
-        atomic_store_explicit(&host->launched, host->launched + 1, memory_order_release);
-    }
     return 0;
 }
 
@@ -144,7 +147,6 @@ static void read_string(struct service_host *host, uint64_t address, char *text)
 
 static int report(struct service_host *host, const struct fault *fault)
 {
-
     if (fault->kind != FAULT_ASSERT)
         return error_set(PTX2GCN_ERROR_TRAP, "a kernel executed trap");
 
@@ -162,17 +164,22 @@ static int report(struct service_host *host, const struct fault *fault)
     return PTX2GCN_ERROR_ASSERT;
 }
 
-static int collect_locked(struct service_host *host)
+/* The launches that this thread has taken over, if any, are over. */
+static bool others_pending(const struct service_host *host, bool collector)
+{
+    return host->pending != NO_STREAM || host->collectors > collector;
+}
+
+static int collect_locked(struct service_host *host, bool collector)
 {
     struct services now;
+    bool running = others_pending(host, collector);
     TRY(gpu_copy(host->gpu, &now, host->on_device, sizeof now));
-    if (!now.fault.kind && !now.print_used)
-        return 0;
-
     /* A kernel in another stream may be half way through a record. The lock keeps new ones out. */
-    TRY(HIP(DeviceSynchronize));
-    TRY(gpu_copy(host->gpu, &now, host->on_device, sizeof now));
-    host->collected = host->launched;
+    if ((now.fault.kind || now.print_used) && (running || others_pending(host, collector))) {
+        TRY(HIP(DeviceSynchronize));
+        TRY(gpu_copy(host->gpu, &now, host->on_device, sizeof now));
+    }
     if (now.print_used)
         TRY(print(host, now.print_used));
     if (!now.fault.kind)
@@ -181,35 +188,45 @@ static int collect_locked(struct service_host *host)
     return report(host, &now.fault);
 }
 
-/* The first `finished` launches are over, as far as they were queued in `stream`. */
-static int collect(struct service_host *host, ptx2gcn_stream stream, uint64_t finished)
+static int collect(struct service_host *host, bool collector)
 {
+    int error = 0;
+    if (collector || others_pending(host, false)) {
+        os_lock(&host->lock);
+        error = collect_locked(host, collector);
+        os_unlock(&host->lock);
+    }
     int kept = host->kept_error ? atomic_exchange(&host->kept_error, 0) : 0;
-    if (kept)
-        return error_set(kept, "a kernel of a module that is now closed has failed");
-    if (host->launched == host->collected)
-        return 0;
-    os_lock(&host->lock);
-    int error = collect_locked(host);
-    if (finished > host->collected && (stream == EVERY_STREAM || stream == host->launch_stream))
-        host->collected = finished;
-    os_unlock(&host->lock);
-    return error;
+    return kept ? error_set(kept, "a kernel of a module that is now closed has failed") : error;
 }
 
 int services_collect(struct service_host *host)
 {
-    return collect(host, NULL, 0);
+    return collect(host, false);
+}
+
+/* A launch is noted after it is queued, so a wait that starts after this covers all that it took.
+ */
+static bool take_pending(struct service_host *host, ptx2gcn_stream stream)
+{
+    ptx2gcn_stream seen = host->pending;
+    if (seen == NO_STREAM || (stream != seen && stream != EVERY_STREAM))
+        return false;
+    host->collectors++;
+    atomic_compare_exchange_strong(&host->pending, &seen, NO_STREAM);
+    return true;
 }
 
 int services_synchronize(struct service_host *host, ptx2gcn_stream stream)
 {
-    /* Under the lock, every launch that has been counted has also been queued. */
-    os_lock(&host->lock);
-    uint64_t launched = host->launched;
-    os_unlock(&host->lock);
-    TRY(stream == EVERY_STREAM ? HIP(DeviceSynchronize) : HIP(StreamSynchronize, stream));
-    return collect(host, stream, launched);
+    bool collector = take_pending(host, stream);
+    int error = stream == EVERY_STREAM ? HIP(DeviceSynchronize) : HIP(StreamSynchronize, stream);
+    if (!error)
+        error = collect(host, collector);
+    else if (collector)
+        host->pending = EVERY_STREAM;
+    host->collectors -= collector;
+    return error;
 }
 
 void services_flush(struct service_host *host)

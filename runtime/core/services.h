@@ -7,21 +7,23 @@
 
 enum { LIMIT_COUNT = PTX2GCN_LIMIT_HEAP + 1 };
 
-/* Stands for all streams of a GPU. */
+/* These stand for all streams of a GPU, and for none. */
 #define EVERY_STREAM ((ptx2gcn_stream)UINTPTR_MAX)
+#define NO_STREAM ((ptx2gcn_stream)(UINTPTR_MAX - 1))
 
 struct service_host {
     struct gpu *gpu;
     atomic_size_t limits[LIMIT_COUNT];
 
-    struct os_lock lock; /* held while a kernel that needs services is queued */
+    struct os_lock lock; /* held while a kernel that prints or allocates is queued */
     struct services *on_device;
     struct services initial;
 
-    /* Launches that may leave something to collect, and how many of them are known to be over. */
-    _Atomic uint64_t launched, collected;
-    ptx2gcn_stream launch_stream; /* of those that are not over; EVERY_STREAM for several */
-    atomic_int kept_error;        /* from services_flush */
+    /* The stream of the launches that may leave something to collect; EVERY_STREAM for several. A
+     * thread that is about to wait for them all takes them over, and counts as a collector. */
+    _Atomic(ptx2gcn_stream) pending;
+    atomic_int collectors;
+    atomic_int kept_error; /* from services_flush */
 };
 
 void services_open(struct service_host *host, struct gpu *gpu);
@@ -34,7 +36,17 @@ int services_set_limit(struct service_host *host, enum ptx2gcn_limit limit, size
 int services_address(struct service_host *host, uint64_t *address);
 
 /* With the lock held, before queueing a kernel with these needs. */
-int services_provide(struct service_host *host, unsigned needs, ptx2gcn_stream stream);
+int services_provide(struct service_host *host, unsigned needs);
+
+/* After queueing a kernel that may print or fail. */
+static inline void services_note_launch(struct service_host *host, ptx2gcn_stream stream)
+{
+    ptx2gcn_stream seen = host->pending;
+    while (seen != stream && seen != EVERY_STREAM &&
+           !atomic_compare_exchange_weak(&host->pending, &seen,
+                                         seen == NO_STREAM ? stream : EVERY_STREAM))
+        ;
+}
 
 /* Waits for a stream or for EVERY_STREAM, writes what kernels printed, and reports a fault once. */
 int services_synchronize(struct service_host *host, ptx2gcn_stream stream);

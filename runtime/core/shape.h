@@ -1,8 +1,15 @@
+/* The sizes of a launch. */
 #pragma once
 
 #include "ptx2gcn/runtime.h"
 
 #include <stdbool.h>
+
+struct launch {
+    ptx2gcn_dim grid, block;
+    size_t shared_bytes; /* dynamic */
+    bool cooperative;
+};
 
 static inline bool dim_within(ptx2gcn_dim size, uint32_t x, uint32_t y, uint32_t z)
 {

@@ -48,18 +48,15 @@ void variables_destroy(struct variables *variables)
     *variables = (struct variables){0};
 }
 
-bool variables_find(const struct variables *variables, const char *name, void **address,
-                    size_t *size)
+bool variables_find(const struct variables *variables, const char *name, struct variable *found)
 {
     for (size_t i = 0; variables->layout && i < variables->layout->variable_count; i++) {
-        const struct variable_info *variable = &variables->layout->variables[i];
-        if (strcmp(variable->name, name) != 0)
-            continue;
-        if (address)
-            *address = variables->address + variable->offset;
-        if (size)
-            *size = variable->size;
-        return true;
+        const struct variable_info *info = &variables->layout->variables[i];
+        if (!strcmp(info->name, name)) {
+            *found = (struct variable){variables->address + info->offset, info->size,
+                                       info->kind == VARIABLE_MANAGED};
+            return true;
+        }
     }
     return false;
 }

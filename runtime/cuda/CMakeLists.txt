@@ -18,12 +18,12 @@ add_library(ptx2gcn_cuda SHARED
   link.c
   memory.c
   module.c
+  peer.c
   pointer.c
   pool.c
   registry.c
   stream.c
   texture.c
-  traits.c
   virtual.c
   work.c)
 target_link_libraries(ptx2gcn_cuda PRIVATE ptx2gcn_core ptx2gcn_store)

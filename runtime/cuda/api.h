@@ -49,12 +49,12 @@ CUresult cuCtxGetFlags(unsigned *flags);
 CUresult cuCtxSetFlags(unsigned flags);
 CUresult cuCtxSetCacheConfig(int config);
 CUresult cuCtxGetCacheConfig(int *config);
+CUresult cuCtxSetSharedMemConfig(int config);
+CUresult cuCtxGetSharedMemConfig(int *config);
 CUresult cuCtxSynchronize_v2(CUcontext context);
 CUresult cuCtxSynchronize(void);
 CUresult cuCtxSetLimit(int limit, size_t value);
 CUresult cuCtxGetLimit(size_t *value, int limit);
-CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned flags);
-CUresult cuCtxDisablePeerAccess(CUcontext peer);
 
 /* copy.c */
 CUresult cuMemcpy(CUdeviceptr to, CUdeviceptr from, size_t size);
@@ -87,7 +87,6 @@ CUresult cuDeviceGetAttribute(int *value, int attribute, CUdevice device);
 CUresult cuDeviceComputeCapability(int *major, int *minor, CUdevice device);
 CUresult cuDeviceGetPCIBusId(char *text, int size, CUdevice device);
 CUresult cuDeviceGetByPCIBusId(CUdevice *device, const char *text);
-CUresult cuDeviceCanAccessPeer(int *can, CUdevice device, CUdevice peer);
 
 /* entry.c */
 CUresult cuGetProcAddress_v2(const char *name, void **function, int version, uint64_t flags,
@@ -133,6 +132,7 @@ CUresult cuMemsetD2D32Async(CUdeviceptr to, size_t pitch, uint32_t value, size_t
 CUresult cuFuncGetAttribute(int *value, int attribute, CUfunction function);
 CUresult cuFuncSetAttribute(CUfunction function, int attribute, int value);
 CUresult cuFuncSetCacheConfig(CUfunction function, int config);
+CUresult cuFuncSetSharedMemConfig(CUfunction function, int config);
 CUresult cuFuncLoad(CUfunction function);
 CUresult cuFuncGetModule(CUmodule *module, CUfunction function);
 CUresult cuFuncGetName(const char **name, CUfunction function);
@@ -165,6 +165,12 @@ CUresult cuGraphKernelNodeGetParams(CUgraphNode node, CUDA_KERNEL_NODE_PARAMS_v1
 CUresult cuGraphKernelNodeSetParams(CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS_v1 *params);
 CUresult cuGraphExecKernelNodeSetParams(CUgraphExec exec, CUgraphNode node,
                                         const CUDA_KERNEL_NODE_PARAMS_v1 *params);
+CUresult cuGraphAddKernelNode_v2(CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
+                                 size_t count, const struct kernel_node_v2 *params);
+CUresult cuGraphKernelNodeGetParams_v2(CUgraphNode node, struct kernel_node_v2 *params);
+CUresult cuGraphKernelNodeSetParams_v2(CUgraphNode node, const struct kernel_node_v2 *params);
+CUresult cuGraphExecKernelNodeSetParams_v2(CUgraphExec exec, CUgraphNode node,
+                                           const struct kernel_node_v2 *params);
 CUresult cuGraphInstantiateWithFlags(CUgraphExec *exec, CUgraph graph, unsigned long long flags);
 CUresult cuGraphInstantiate_v2(CUgraphExec *exec, CUgraph graph, CUgraphNode *failed, char *log,
                                size_t log_size);
@@ -233,6 +239,11 @@ CUresult cuModuleGetGlobal_v2(CUdeviceptr *address, size_t *size, CUmodule modul
 CUresult cuModuleGetFunctionCount(unsigned *count, CUmodule module);
 CUresult cuModuleEnumerateFunctions(CUfunction *functions, unsigned count, CUmodule module);
 
+/* peer.c */
+CUresult cuDeviceCanAccessPeer(int *can, CUdevice device, CUdevice peer);
+CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned flags);
+CUresult cuCtxDisablePeerAccess(CUcontext peer);
+
 /* pointer.c */
 CUresult cuPointerGetAttributes(unsigned count, const int *attributes, void **data,
                                 CUdeviceptr address);
@@ -261,13 +272,14 @@ CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream);
 
 /* stream.c */
 CUresult cuCtxGetStreamPriorityRange(int *least, int *greatest);
-CUresult cuStreamCreateWithPriority(CUstream *result, unsigned flags, int priority);
+CUresult cuStreamCreateWithPriority(CUstream *stream, unsigned flags, int priority);
 CUresult cuStreamCreate(CUstream *stream, unsigned flags);
 CUresult cuStreamDestroy_v2(CUstream stream);
 CUresult cuStreamGetFlags(CUstream stream, unsigned *flags);
 CUresult cuStreamGetPriority(CUstream stream, int *priority);
 CUresult cuStreamGetId(CUstream stream, unsigned long long *id);
 CUresult cuStreamGetCtx(CUstream stream, CUcontext *context);
+CUresult cuStreamGetCtx_v2(CUstream stream, CUcontext *context, void **green_context);
 CUresult cuStreamGetDevice(CUstream stream, CUdevice *device);
 CUresult cuStreamSynchronize(CUstream stream);
 CUresult cuStreamQuery(CUstream stream);

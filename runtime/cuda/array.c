@@ -1,5 +1,5 @@
 /* CUDA arrays. Ours are plain rows without padding, since kernels sample them in software. */
-#include "cuda/memory.h"
+#include "cuda/driver.h"
 
 unsigned texel_bytes(int format, unsigned channels)
 {
@@ -20,7 +20,7 @@ unsigned texel_bytes(int format, unsigned channels)
 
 static void release_array(struct resource *resource)
 {
-    hip.Free(((CUarray)resource)->texels);
+    cuMemFree_v2((uintptr_t)((CUarray)resource)->texels);
     free(resource);
 }
 
@@ -44,7 +44,9 @@ CUresult cuArray3DCreate_v2(CUarray *result, const CUDA_ARRAY3D_DESCRIPTOR *shap
     if (!array.pitch || shape->Width > 131072 || array.rows > 65536 || array.slices > 16384 ||
         (layered ? !shape->Depth : shape->Depth && !shape->Height))
         return CUDA_ERROR_INVALID_VALUE;
-    TRY(device_allocate(context, array.pitch * array.rows * array.slices, (void **)&array.texels));
+    CUdeviceptr texels;
+    TRY(cuMemAlloc_v2(&texels, array.pitch * array.rows * array.slices));
+    array.texels = as_pointer(texels);
     *result = xcalloc(1, sizeof array);
     **result = array;
     resource_attach(&(*result)->resource, context, release_array);

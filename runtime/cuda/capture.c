@@ -12,18 +12,14 @@ struct capture {
 
 static struct os_lock lock;
 static struct capture *captures;
-static atomic_int capture_count;
+atomic_int capture_count;
 
-bool captures_exist(void)
-{
-    return capture_count;
-}
-
+/* The mode says which calls to forbid meanwhile, and none of them would disturb us. */
 CUresult cuStreamBeginCapture_v2(CUstream stream, int mode)
 {
-    (void)mode; /* it says which calls to forbid meanwhile, and none of them would disturb us */
-    stream = stream ? stream : CU_STREAM_PER_THREAD;
-    TRY(stream_enter(&stream));
+    TRY(stream_find(&stream));
+    if ((unsigned)mode > CU_STREAM_CAPTURE_MODE_RELAXED)
+        return CUDA_ERROR_INVALID_VALUE;
     if (!stream->hip)
         return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
     if (stream->capture)
@@ -60,7 +56,7 @@ static CUgraph finish(struct capture *capture)
 
 CUresult cuStreamEndCapture(CUstream stream, CUgraph *graph)
 {
-    TRY(stream_enter(&stream));
+    TRY(stream_find(&stream));
     TRY(ANSWER(graph, NULL));
     os_lock(&lock);
     struct capture *capture = stream->capture;
@@ -98,14 +94,37 @@ int capture_append(CUstream stream, const struct work *work)
     return sound ? 0 : CUDA_ERROR_STREAM_CAPTURE_INVALIDATED;
 }
 
-int capture_spoil(CUstream stream)
+bool capture_spoil(uint64_t id)
 {
+    bool found = false;
     os_lock(&lock);
-    struct capture *capture = stream->capture;
-    if (capture)
-        capture->spoiled = true;
+    for (struct capture *capture = captures; capture; capture = capture->next)
+        if (capture->id == id)
+            found = capture->spoiled = true;
     os_unlock(&lock);
-    return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
+    return found;
+}
+
+bool capture_spoil_context(CUcontext context, bool only_blocking)
+{
+    bool found = false;
+    if (!capture_count)
+        return false;
+    os_lock(&lock);
+    for (struct capture *capture = captures; capture; capture = capture->next)
+        vec_each (stream, &capture->streams)
+            if ((*stream)->resource.context == context &&
+                !(only_blocking && (*stream)->flags & CU_STREAM_NON_BLOCKING))
+                found = capture->spoiled = true;
+    os_unlock(&lock);
+    return found;
+}
+
+int capture_forbid(CUstream stream)
+{
+    return stream->capture && capture_spoil(capture_id(stream))
+               ? CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED
+               : 0;
 }
 
 static int join(CUstream stream, struct capture *capture)
@@ -123,7 +142,7 @@ static int join(CUstream stream, struct capture *capture)
 
 int capture_join(CUstream stream, uint64_t id)
 {
-    int error = 0;
+    int error = CUDA_ERROR_INVALID_VALUE; /* if that capture has ended */
     os_lock(&lock);
     for (struct capture *capture = captures; capture; capture = capture->next)
         if (capture->id == id && (error = join(stream, capture)))
@@ -149,8 +168,9 @@ static int describe(CUstream stream, uint64_t *id, CUgraph *graph)
 
 uint64_t capture_id(CUstream stream)
 {
-    uint64_t id;
-    describe(stream, &id, NULL);
+    uint64_t id = 0;
+    if (stream->capture)
+        describe(stream, &id, NULL);
     return id;
 }
 
@@ -159,7 +179,7 @@ CUresult cuStreamGetCaptureInfo_v3(CUstream stream, int *status, uint64_t *id, C
                                    const CUgraphNode **dependencies, const void **edges,
                                    size_t *count)
 {
-    TRY(stream_enter(&stream));
+    TRY(stream_find(&stream));
     if (dependencies)
         *dependencies = NULL;
     if (edges)
@@ -188,7 +208,7 @@ CUresult cuStreamIsCapturing(CUstream stream, int *status)
 CUresult cuThreadExchangeStreamCaptureMode(int *mode)
 {
     static _Thread_local int thread_mode;
-    if (!mode)
+    if (!mode || (unsigned)*mode > CU_STREAM_CAPTURE_MODE_RELAXED)
         return CUDA_ERROR_INVALID_VALUE;
     int before = thread_mode;
     thread_mode = *mode;

@@ -1,5 +1,5 @@
 /* Contexts. HIP has none, so ours are owners of resources on HIP's one state per GPU. */
-#include "cuda/driver.h"
+#include "cuda/work.h"
 
 enum { DEEPEST_STACK = 64, API_VERSION = 3020 };
 
@@ -7,11 +7,13 @@ static struct os_lock contexts_lock;
 static struct CUctx_st primaries[MAX_GPUS];
 static VEC(CUcontext) created;
 
+_Thread_local struct thread_state this_thread;
+
+/* The contexts under the current one. */
 static _Thread_local struct {
-    CUcontext current, below[DEEPEST_STACK];
+    CUcontext items[DEEPEST_STACK];
     unsigned depth;
-    const struct gpu *bound;
-} thread;
+} below;
 
 uint64_t unique_id(void)
 {
@@ -23,9 +25,9 @@ static int bind_gpu(const struct gpu *gpu)
 {
     if (hip.gone)
         return CUDA_ERROR_DEINITIALIZED;
-    if (thread.bound != gpu)
+    if (this_thread.bound != gpu)
         TRY(HIP(SetDevice, gpu->ordinal));
-    thread.bound = gpu;
+    this_thread.bound = gpu;
     return 0;
 }
 
@@ -41,7 +43,7 @@ int context_bind(CUcontext context)
 
 int context_enter(CUcontext *context)
 {
-    *context = thread.current;
+    *context = this_thread.current;
     TRY(context_bind(*context));
     return (*context)->fault;
 }
@@ -58,6 +60,7 @@ int context_note(CUcontext context, int error)
 
 int context_wait(CUcontext context, ptx2gcn_stream stream)
 {
+    TRY(context_bind(context));
     return context_note(context, services_synchronize(&context->services, stream));
 }
 
@@ -95,7 +98,8 @@ static void open_context(CUcontext context, CUdevice device, struct gpu *gpu)
 {
     context->gpu = gpu;
     context->device = device;
-    context->fault = 0;
+    context->fault = context->cache_config = 0;
+    context->peers = 0;
     context->default_stream = (struct CUstream_st){.resource.context = context, .id = unique_id()};
     services_open(&context->services, gpu);
     context->id = unique_id();
@@ -110,9 +114,9 @@ static void close_context(CUcontext context)
     while (context->resources)
         resource_destroy(context->resources);
     services_close(&context->services);
-    free(context->thread_streams.items);
+    free(context->streams.items);
     free(context->pools.items);
-    context->thread_streams = (__typeof__(context->thread_streams)){0};
+    context->streams = (__typeof__(context->streams)){0};
     context->pools = (__typeof__(context->pools)){0};
     context->default_pool = context->pool = NULL;
     context->id = 0;
@@ -154,23 +158,29 @@ CUresult ptx2gcn_cuda_primary(CUcontext *context, CUdevice device)
 
 CUresult ptx2gcn_cuda_activate(void)
 {
-    CUcontext context = thread.current;
+    CUcontext context = this_thread.current;
     if (context && context->id)
-        return 0;
-    return ptx2gcn_cuda_primary(&thread.current, context ? context->device : 0);
+        return context->fault;
+    TRY(ptx2gcn_cuda_primary(&this_thread.current, context ? context->device : 0));
+    return this_thread.current->fault;
 }
 
 int context_for_device(CUdevice device, CUcontext *context)
 {
-    *context = thread.current;
+    *context = this_thread.current;
     if (*context && (*context)->id && (*context)->device == device)
         return 0;
     return ptx2gcn_cuda_primary(context, device);
 }
 
+bool *ptx2gcn_cuda_per_thread(void)
+{
+    return &this_thread.per_thread;
+}
+
 CUdevice ptx2gcn_cuda_device(void)
 {
-    return thread.current ? thread.current->device : 0;
+    return this_thread.current ? this_thread.current->device : 0;
 }
 
 CUresult cuDevicePrimaryCtxRelease_v2(CUdevice device)
@@ -206,19 +216,26 @@ CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned *flags, int *activ
 }
 
 /* The flags say how to wait and what to tune; none changes a result. */
+static int set_flags(CUcontext context, unsigned flags)
+{
+    if (flags & ~CU_CTX_FLAGS_ALL)
+        return CUDA_ERROR_INVALID_VALUE;
+    context->flags = flags;
+    return 0;
+}
+
 CUresult cuDevicePrimaryCtxSetFlags_v2(CUdevice device, unsigned flags)
 {
     struct gpu *gpu;
     TRY(device_gpu(device, &gpu));
-    primaries[device].flags = flags;
-    return 0;
+    return set_flags(&primaries[device], flags);
 }
 
 CUresult cuCtxCreate_v2(CUcontext *result, unsigned flags, CUdevice device)
 {
     struct gpu *gpu;
     TRY(device_gpu(device, &gpu));
-    if (!result)
+    if (!result || flags & ~CU_CTX_FLAGS_ALL)
         return CUDA_ERROR_INVALID_VALUE;
     CUcontext context = NULL;
     os_lock(&contexts_lock);
@@ -258,36 +275,36 @@ CUresult cuCtxDestroy_v2(CUcontext context)
     os_lock(&contexts_lock);
     close_context(context);
     os_unlock(&contexts_lock);
-    return thread.current == context ? cuCtxPopCurrent_v2(NULL) : 0;
+    return this_thread.current == context ? cuCtxPopCurrent_v2(NULL) : 0;
 }
 
 CUresult cuCtxPushCurrent_v2(CUcontext context)
 {
     if (!context)
         return CUDA_ERROR_INVALID_CONTEXT;
-    if (thread.depth == DEEPEST_STACK)
+    if (below.depth == DEEPEST_STACK)
         return explain(
             error_set(CUDA_ERROR_OUT_OF_MEMORY, "a thread can push %d contexts", DEEPEST_STACK));
-    thread.below[thread.depth++] = thread.current;
-    thread.current = context;
+    below.items[below.depth++] = this_thread.current;
+    this_thread.current = context;
     return 0;
 }
 
 CUresult cuCtxPopCurrent_v2(CUcontext *context)
 {
-    if (!thread.current)
+    if (!this_thread.current)
         return CUDA_ERROR_INVALID_CONTEXT;
     if (context)
-        *context = thread.current;
-    thread.current = thread.depth ? thread.below[--thread.depth] : NULL;
+        *context = this_thread.current;
+    this_thread.current = below.depth ? below.items[--below.depth] : NULL;
     return 0;
 }
 
 CUresult cuCtxSetCurrent(CUcontext context)
 {
     if (!context)
-        return thread.current ? cuCtxPopCurrent_v2(NULL) : 0;
-    thread.current = context;
+        return this_thread.current ? cuCtxPopCurrent_v2(NULL) : 0;
+    this_thread.current = context;
     return 0;
 }
 
@@ -295,14 +312,14 @@ CUresult cuCtxGetCurrent(CUcontext *context)
 {
     struct gpu *gpu;
     TRY(device_gpu(0, &gpu));
-    return ANSWER(context, thread.current);
+    return ANSWER(context, this_thread.current);
 }
 
 /* Several functions take NULL for the current context. */
 static int or_current(CUcontext *context)
 {
     if (!*context)
-        *context = thread.current;
+        *context = this_thread.current;
     return context_bind(*context);
 }
 
@@ -331,34 +348,51 @@ CUresult cuCtxGetApiVersion(CUcontext context, unsigned *version)
 
 CUresult cuCtxGetFlags(unsigned *flags)
 {
-    TRY(context_bind(thread.current));
-    return ANSWER(flags, thread.current->flags);
+    TRY(context_bind(this_thread.current));
+    return ANSWER(flags, this_thread.current->flags);
 }
 
 CUresult cuCtxSetFlags(unsigned flags)
 {
-    TRY(context_bind(thread.current));
-    thread.current->flags = flags;
-    return 0;
+    TRY(context_bind(this_thread.current));
+    return set_flags(this_thread.current, flags);
 }
 
 /* A preference that CUDA too may ignore. */
 CUresult cuCtxSetCacheConfig(int config)
 {
-    TRY(context_bind(thread.current));
-    thread.current->cache_config = config;
+    TRY(context_bind(this_thread.current));
+    if ((unsigned)config > CU_FUNC_CACHE_PREFER_EQUAL)
+        return CUDA_ERROR_INVALID_VALUE;
+    this_thread.current->cache_config = config;
     return 0;
 }
 
 CUresult cuCtxGetCacheConfig(int *config)
 {
-    TRY(context_bind(thread.current));
-    return ANSWER(config, thread.current->cache_config);
+    TRY(context_bind(this_thread.current));
+    return ANSWER(config, this_thread.current->cache_config);
+}
+
+/* As on NVIDIA's GPUs since Maxwell, the banks' width is fixed. */
+CUresult cuCtxSetSharedMemConfig(int config)
+{
+    TRY(context_bind(this_thread.current));
+    return (unsigned)config > CU_SHARED_MEM_CONFIG_EIGHT_BYTE_BANK_SIZE ? CUDA_ERROR_INVALID_VALUE
+                                                                        : 0;
+}
+
+CUresult cuCtxGetSharedMemConfig(int *config)
+{
+    TRY(context_bind(this_thread.current));
+    return ANSWER(config, CU_SHARED_MEM_CONFIG_FOUR_BYTE_BANK_SIZE);
 }
 
 CUresult cuCtxSynchronize_v2(CUcontext context)
 {
     TRY(or_current(&context));
+    if (capture_spoil_context(context, false))
+        return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
     TRY(context_wait(context, EVERY_STREAM));
     pools_trim(context, false);
     return 0;
@@ -373,33 +407,16 @@ _Static_assert(CU_LIMIT_MALLOC_HEAP_SIZE + 1 == LIMIT_COUNT, "limits are numbere
 
 CUresult cuCtxSetLimit(int limit, size_t value)
 {
-    TRY(context_bind(thread.current));
+    TRY(context_bind(this_thread.current));
     if (limit < 0 || limit >= LIMIT_COUNT)
         return CUDA_ERROR_UNSUPPORTED_LIMIT;
-    return services_set_limit(&thread.current->services, limit, value);
+    return services_set_limit(&this_thread.current->services, limit, value);
 }
 
 CUresult cuCtxGetLimit(size_t *value, int limit)
 {
-    TRY(context_bind(thread.current));
+    TRY(context_bind(this_thread.current));
     if (limit < 0 || limit >= LIMIT_COUNT)
         return CUDA_ERROR_UNSUPPORTED_LIMIT;
-    return ANSWER(value, thread.current->services.limits[limit]);
-}
-
-CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned flags)
-{
-    int can;
-    TRY(context_bind(peer));
-    TRY(context_bind(thread.current));
-    TRY(cuDeviceCanAccessPeer(&can, thread.current->device, peer->device));
-    return can ? HIP(DeviceEnablePeerAccess, peer->gpu->ordinal, flags)
-               : CUDA_ERROR_PEER_ACCESS_UNSUPPORTED;
-}
-
-CUresult cuCtxDisablePeerAccess(CUcontext peer)
-{
-    TRY(context_bind(peer));
-    TRY(context_bind(thread.current));
-    return HIP(DeviceDisablePeerAccess, peer->gpu->ordinal);
+    return ANSWER(value, this_thread.current->services.limits[limit]);
 }

@@ -54,21 +54,31 @@ int work_from_copy(struct work *work, const CUDA_MEMCPY3D *p)
     return locate(from, p, (uint8_t **)&copy->from, &copy->from_pitch, &copy->from_slice);
 }
 
-static bool on_device(const void *address)
+/* The context of memory that the host cannot see, else NULL. */
+static CUcontext device_owner(const void *address)
 {
     struct allocation found;
-    return allocation_find(address, &found) &&
-           (found.kind == MEMORY_DEVICE || found.kind == MEMORY_MAPPED);
+    return allocation_find(address, &found) && allocation_on_device(&found) ? found.context : NULL;
 }
 
-/* As in CUDA, even a synchronous copy does not wait if the host cannot see either side. */
+/* As in CUDA, a synchronous copy within one GPU does not wait, since the host sees neither side.
+ * One between two GPUs comes after all earlier work of both, and before all later work. */
 static int submit(const struct work *work, CUstream stream, bool wait)
 {
+    if (!wait)
+        return stream_enter(&stream) ?: work_submit(stream, work);
+    CUcontext to = device_owner(work->copy.to), from = device_owner(work->copy.from);
+    if (to && from && to != from) {
+        TRY(context_wait(to, EVERY_STREAM));
+        TRY(context_wait(from, EVERY_STREAM));
+    }
     TRY(stream_enter(&stream));
     TRY(work_submit(stream, work));
-    if (!wait || (on_device(work->copy.to) && on_device(work->copy.from)))
+    CUcontext context = stream->resource.context;
+    if (to == context && from == context)
         return 0;
-    return context_wait(stream->resource.context, stream->hip);
+    TRY(capture_forbid(stream));
+    return context_wait(context, stream->hip);
 }
 
 static int copy_1d(CUdeviceptr to, CUdeviceptr from, size_t size, CUstream stream, bool wait)
@@ -92,31 +102,13 @@ static int copy_2d(const CUDA_MEMCPY2D *p, CUstream stream, bool wait)
 {
     if (!p)
         return CUDA_ERROR_INVALID_VALUE;
-    CUDA_MEMCPY3D params = {p->srcXInBytes,
-                            p->srcY,
-                            0,
-                            0,
-                            p->srcMemoryType,
-                            p->srcHost,
-                            p->srcDevice,
-                            p->srcArray,
-                            NULL,
-                            p->srcPitch,
-                            0,
-                            p->dstXInBytes,
-                            p->dstY,
-                            0,
-                            0,
-                            p->dstMemoryType,
-                            p->dstHost,
-                            p->dstDevice,
-                            p->dstArray,
-                            NULL,
-                            p->dstPitch,
-                            0,
-                            p->WidthInBytes,
-                            p->Height,
-                            1};
+#define SIDE(side)                                                        \
+    .side##XInBytes = p->side##XInBytes, .side##Y = p->side##Y,           \
+    .side##MemoryType = p->side##MemoryType, .side##Host = p->side##Host, \
+    .side##Device = p->side##Device, .side##Array = p->side##Array, .side##Pitch = p->side##Pitch
+    CUDA_MEMCPY3D params = {SIDE(src), SIDE(dst), .WidthInBytes = p->WidthInBytes,
+                            .Height = p->Height, .Depth = 1};
+#undef SIDE
     return copy_3d(&params, stream, wait);
 }
 
@@ -137,14 +129,10 @@ CUresult cuMemcpyPeerAsync(CUdeviceptr to, CUcontext to_context, CUdeviceptr fro
                                       : CUDA_ERROR_INVALID_CONTEXT;
 }
 
-/* It comes after all earlier work in both contexts, and before all later work. */
 CUresult cuMemcpyPeer(CUdeviceptr to, CUcontext to_context, CUdeviceptr from,
                       CUcontext from_context, size_t size)
 {
-    TRY(cuCtxSynchronize_v2(to_context));
-    TRY(cuCtxSynchronize_v2(from_context));
-    TRY(cuMemcpyPeerAsync(to, to_context, from, from_context, size, NULL));
-    return cuStreamSynchronize(NULL);
+    return to_context && from_context ? cuMemcpy(to, from, size) : CUDA_ERROR_INVALID_CONTEXT;
 }
 
 CUresult cuMemcpy2D_v2(const CUDA_MEMCPY2D *params)

@@ -193,6 +193,8 @@ CUresult cuDeviceGetPCIBusId(char *text, int size, CUdevice device)
 
 CUresult cuDeviceGetByPCIBusId(CUdevice *device, const char *text)
 {
+    if (!text || !strchr(text, ':'))
+        return CUDA_ERROR_INVALID_VALUE;
     /* The domain and the function may be left out. */
     long numbers[3] = {0};
     for (char *end; text; text = *end == ':' ? end + 1 : NULL) {
@@ -209,10 +211,13 @@ CUresult cuDeviceGetByPCIBusId(CUdevice *device, const char *text)
     }
 }
 
-CUresult cuDeviceCanAccessPeer(int *can, CUdevice device, CUdevice peer)
+bool ptx2gcn_cuda_has_matrix_units(CUdevice device, bool f16)
 {
-    struct gpu *gpu, *peer_gpu;
-    TRY(query(can, device, &gpu));
-    TRY(device_gpu(peer, &peer_gpu));
-    return HIP(DeviceCanAccessPeer, can, gpu->ordinal, peer_gpu->ordinal);
+    struct gpu *gpu;
+    if (device_gpu(device, &gpu))
+        return false;
+    /* gfx90a's take subnormal halves for zero, and the gradients of training are that small. */
+    bool flushes = (gpu->target->features & (TARGET_CDNA2 | TARGET_CDNA3)) == TARGET_CDNA2;
+    return gpu->target->generation >= 11 ||
+           (gpu->target->features & TARGET_CDNA1 && !(f16 && flushes));
 }

@@ -3,6 +3,9 @@
 
 #include "core/module.h"
 #include "cuda/api.h"
+#include "support/map.h"
+
+#include <string.h>
 
 enum { DEFAULT_SHARED_BYTES = 48 << 10, MAX_BLOCKS_PER_MULTIPROCESSOR = 16 };
 
@@ -32,18 +35,27 @@ struct CUctx_st {
     _Atomic uint64_t id;
     atomic_int fault; /* as on NVIDIA's GPUs, it stays until the context is reset */
     atomic_int cache_config;
+    _Atomic uint64_t peers; /* a bit for each device that it has asked to reach */
     struct service_host services;
     struct CUstream_st default_stream;
 
     struct os_lock lock; /* for what follows */
     struct resource *resources;
-    VEC(CUstream) thread_streams;
+    VEC(CUstream) streams;
     VEC(CUmemoryPool) pools;
     CUmemoryPool default_pool, pool;
 };
 
-/* A CUkernel may be passed for a CUfunction; their first field tells them apart. */
-enum handle_kind { HANDLE_FUNCTION = 1, HANDLE_KERNEL };
+/* A CUkernel may be passed for a CUfunction, and either for a host function. Their first field
+ * tells them apart; on x86-64, these are instructions that fault. */
+enum handle_kind { HANDLE_FUNCTION = 0x46f40b0f, HANDLE_KERNEL = 0x4bf40b0f };
+
+static inline enum handle_kind handle_kind(const void *handle)
+{
+    enum handle_kind kind;
+    memcpy(&kind, handle, sizeof kind);
+    return kind;
+}
 
 struct CUfunc_st {
     enum handle_kind kind;
@@ -59,7 +71,9 @@ struct CUmod_st {
     ptx2gcn_module loaded;
     struct store_module *store; /* NULL for one of our fat binaries */
     struct variables variables; /* of the store's module, once needed */
-    VEC(CUfunction) functions;
+    struct map functions;       /* from a kernel's description to its CUfunction */
+    VEC(void *) published;      /* its variables that are in the table of allocations */
+    bool in_library;
 };
 
 struct CUarray_st {
@@ -87,6 +101,19 @@ int device_gpu(CUdevice device, struct gpu **gpu);
 
 /* ---- context.c ---- */
 
+extern _Thread_local struct thread_state {
+    CUcontext current;
+    const struct gpu *bound; /* HIP's current device */
+    bool per_thread;         /* in a call for which stream 0 is the per-thread stream */
+} this_thread __attribute__((visibility("hidden")));
+
+/* Whether entering the context would succeed and have nothing to do. */
+static inline bool context_ready(CUcontext context)
+{
+    return context && context->id && context->gpu == this_thread.bound && !context->fault &&
+           !hip.gone;
+}
+
 uint64_t unique_id(void);
 
 /* Makes the context's GPU HIP's current device. Fails for a destroyed context. */
@@ -98,7 +125,7 @@ int context_enter(CUcontext *context);
 int context_for_device(CUdevice device, CUcontext *context);
 /* Takes the result of a call to the context's services, and keeps a fault. */
 int context_note(CUcontext context, int error);
-/* Waits for a stream or for EVERY_STREAM. */
+/* Binds the context, and waits for a stream or for EVERY_STREAM. */
 int context_wait(CUcontext context, ptx2gcn_stream stream);
 
 void resource_attach(struct resource *resource, CUcontext context,
@@ -106,15 +133,17 @@ void resource_attach(struct resource *resource, CUcontext context,
 /* NULL is an invalid handle. */
 int resource_destroy(void *owner);
 
-/* ---- stream.c ---- */
+/* ---- peer.c ---- */
 
-/* Replaces a default stream's handle by its object, and enters the stream's context. */
-int stream_enter(CUstream *stream);
+/* Lets a context's kernels reach the memory of a GPU. */
+int peer_open(CUcontext context, const struct gpu *gpu);
 
 /* ---- pool.c ---- */
 
-/* Gives back what the context's pools hold past their thresholds, or all that is idle. */
+/* Gives back what the context's pools hold past their thresholds, or all that is idle. That waits
+ * for all of the GPU's streams. */
 void pools_trim(CUcontext context, bool everything);
+bool pools_past_threshold(CUcontext context);
 
 /* ---- array.c ---- */
 

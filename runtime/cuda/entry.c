@@ -41,19 +41,29 @@ static const char *suffix_for(const char *name, int version)
     return suffix;
 }
 
-/* The flags choose the default stream, and both kinds lead to the same functions. */
+static void *find_function(const char *name, const char *revision, bool per_thread)
+{
+    static const char *const STREAMS[] = {"_ptsz", "_ptds", ""};
+    void *self = os_library_find(os_library_path(REVISIONS)), *function = NULL;
+    for (size_t i = per_thread ? 0 : 2; !function && i < COUNT_OF(STREAMS); i++) {
+        char symbol[128];
+        snprintf(symbol, sizeof symbol, "%s%s%s", name, revision, STREAMS[i]);
+        function = os_library_symbol(self, symbol);
+    }
+    return function;
+}
+
 CUresult cuGetProcAddress_v2(const char *name, void **function, int version, uint64_t flags,
                              int *status)
 {
-    (void)flags;
     if (!name || !function)
         return CUDA_ERROR_INVALID_VALUE;
-    char symbol[128];
-    void *self = os_library_find(os_library_path(REVISIONS));
-    snprintf(symbol, sizeof symbol, "%s%s", name, suffix_for(name, version));
-    *function = NULL;
-    if (!strncmp(name, "cu", 2) && !(*function = os_library_symbol(self, symbol)))
-        *function = os_library_symbol(self, name);
+    bool per_thread =
+        flags ? flags & CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM : this_thread.per_thread;
+    *function = strncmp(name, "cu", 2) != 0
+                    ? NULL
+                    : find_function(name, suffix_for(name, version), per_thread)
+                          ?: find_function(name, "", per_thread);
     if (status)
         *status = *function ? 0 : CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND;
     return 0;

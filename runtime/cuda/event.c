@@ -20,7 +20,8 @@ CUresult cuEventCreate(CUevent *result, unsigned flags)
     void *hip_event;
     TRY(context_enter(&context));
     if (!result ||
-        flags & ~(CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING | CU_EVENT_INTERPROCESS))
+        flags & ~(CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING | CU_EVENT_INTERPROCESS) ||
+        (flags & CU_EVENT_INTERPROCESS && !(flags & CU_EVENT_DISABLE_TIMING)))
         return CUDA_ERROR_INVALID_VALUE;
     /* Only cuIpcGetEventHandle would need the last flag. HIP numbers the others alike. */
     TRY(HIP(EventCreateWithFlags, &hip_event, flags & ~CU_EVENT_INTERPROCESS));
@@ -36,14 +37,21 @@ CUresult cuEventDestroy_v2(CUevent event)
     return resource_destroy(event);
 }
 
+/* Recording and waiting have one flag, with the same number. */
+static int check_flags(CUstream stream, unsigned flags)
+{
+    if (flags & ~CU_EVENT_WAIT_EXTERNAL)
+        return CUDA_ERROR_INVALID_VALUE;
+    return flags && capture_forbid(stream) ? LACKS("an external event in a graph") : 0;
+}
+
 CUresult cuEventRecordWithFlags(CUevent event, CUstream stream, unsigned flags)
 {
     TRY(stream_enter(&stream));
     if (!event || event->resource.context->gpu != stream->resource.context->gpu)
         return CUDA_ERROR_INVALID_HANDLE;
-    if (flags && stream->capture)
-        return LACKS("an external event in a graph");
-    if ((event->capture = stream->capture ? capture_id(stream) : 0))
+    TRY(check_flags(stream, flags));
+    if ((event->capture = capture_id(stream)))
         return 0;
     event->recorded = true;
     return HIP(EventRecord, event->hip, stream->hip);
@@ -58,18 +66,14 @@ CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags)
 {
     if (!event)
         return CUDA_ERROR_INVALID_HANDLE;
-    if (!stream && event->capture && captures_exist())
-        stream = CU_STREAM_PER_THREAD;
     TRY(stream_enter(&stream));
-    if (flags && stream->capture)
-        return LACKS("an external event in a graph");
+    TRY(check_flags(stream, flags));
     if (event->capture)
         return capture_join(stream, event->capture);
     if (!event->recorded)
         return 0;
-    /* Work that is over before the graph exists is over when it runs. */
-    if (stream->capture)
-        return hip.EventQuery(event->hip) ? CUDA_ERROR_STREAM_CAPTURE_ISOLATION : 0;
+    if (capture_forbid(stream))
+        return CUDA_ERROR_STREAM_CAPTURE_ISOLATION;
     return HIP(StreamWaitEvent, stream->hip, event->hip, 0);
 }
 
@@ -78,7 +82,9 @@ static int event_enter(CUevent event)
     if (!event)
         return CUDA_ERROR_INVALID_HANDLE;
     TRY(context_bind(event->resource.context));
-    return event->capture ? CUDA_ERROR_CAPTURED_EVENT : 0;
+    if (!event->capture)
+        return 0;
+    return capture_spoil(event->capture) ? CUDA_ERROR_CAPTURED_EVENT : CUDA_ERROR_INVALID_VALUE;
 }
 
 static int observe(CUevent event, bool wait)

@@ -20,7 +20,7 @@ static int fill(CUDA_MEMSET_NODE_PARAMS params, CUstream stream, bool wait)
     TRY(stream_enter(&stream));
     TRY(work_from_fill(&work, &params));
     TRY(work_submit(stream, &work));
-    if (!wait || (allocation_find(as_pointer(params.dst), &found) && found.kind == MEMORY_DEVICE))
+    if (!wait || (allocation_find(as_pointer(params.dst), &found) && allocation_on_device(&found)))
         return 0;
     return context_wait(stream->resource.context, stream->hip);
 }

@@ -4,7 +4,7 @@
 static int function_enter(CUfunction *function)
 {
     CUcontext context = NULL;
-    if (*function && *(enum handle_kind *)*function == HANDLE_KERNEL)
+    if (*function && handle_kind(*function) == HANDLE_KERNEL)
         TRY(context_enter(&context));
     TRY(function_resolve(function, context));
     return context_bind((*function)->module->resource.context);
@@ -73,12 +73,20 @@ CUresult cuFuncSetAttribute(CUfunction function, int attribute, int value)
     return 0;
 }
 
-/* A preference that CUDA too may ignore. */
+static int accept_preference(CUfunction function, unsigned choice, unsigned last)
+{
+    return !function ? CUDA_ERROR_INVALID_HANDLE : choice > last ? CUDA_ERROR_INVALID_VALUE : 0;
+}
+
+/* Preferences that CUDA too may ignore. */
 CUresult cuFuncSetCacheConfig(CUfunction function, int config)
 {
-    return !function                  ? CUDA_ERROR_INVALID_HANDLE
-           : config < 0 || config > 3 ? CUDA_ERROR_INVALID_VALUE
-                                      : 0;
+    return accept_preference(function, config, CU_FUNC_CACHE_PREFER_EQUAL);
+}
+
+CUresult cuFuncSetSharedMemConfig(CUfunction function, int config)
+{
+    return accept_preference(function, config, CU_SHARED_MEM_CONFIG_EIGHT_BYTE_BANK_SIZE);
 }
 
 CUresult cuFuncLoad(CUfunction function)
@@ -94,6 +102,8 @@ CUresult cuFuncGetModule(CUmodule *module, CUfunction function)
 
 CUresult cuFuncGetName(const char **name, CUfunction function)
 {
+    if (function && handle_kind(function) == HANDLE_KERNEL)
+        return cuKernelGetName(name, (CUkernel)function);
     TRY(function_enter(&function));
     return ANSWER(name, function->kernel->info->name);
 }

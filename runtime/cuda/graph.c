@@ -1,21 +1,23 @@
 /* Graphs. A node can depend only on older ones, so we run the nodes in order in one stream. HIP's
  * own graphs would bypass what our launches do for printf, faults and stacks. */
+#include "cuda/library.h"
 #include "cuda/work.h"
-
-#include <string.h>
 
 struct CUgraphNode_st {
     struct work work;
+    uint64_t graph_id;
     size_t index;
     void **arguments; /* of a kernel: the pointers, then the packed values that they point to */
 };
 
 struct CUgraph_st {
+    uint64_t id;
     VEC(CUgraphNode) nodes;
 };
 
 struct CUgraphExec_st {
-    struct CUgraph_st graph;
+    struct CUgraph_st graph; /* with the id of the one that it was last updated from */
+    uint64_t first_id;       /* of the one that it was made from */
 };
 
 static void set_work(CUgraphNode node, const struct work *work)
@@ -28,14 +30,10 @@ static void set_work(CUgraphNode node, const struct work *work)
         const struct kernel_info *info = kernel->info;
         node->arguments = xcalloc(1, info->param_count * sizeof(void *) + info->param_bytes + 1);
         uint8_t *packed = (uint8_t *)(node->arguments + info->param_count);
-        if (work->kernel.packed)
-            memcpy(packed, work->kernel.packed, info->param_bytes);
-        else
-            kernel_pack(kernel, work->kernel.arguments, packed);
+        kernel_pack(kernel, work->kernel.arguments, packed);
         for (uint32_t i = 0; i < info->param_count; i++)
             node->arguments[i] = packed + info->params[i].offset;
         node->work.kernel.arguments = node->arguments;
-        node->work.kernel.packed = NULL;
     }
     free((void *)old);
 }
@@ -43,6 +41,7 @@ static void set_work(CUgraphNode node, const struct work *work)
 CUgraphNode graph_append(CUgraph graph, const struct work *work)
 {
     CUgraphNode node = xcalloc(1, sizeof *node);
+    node->graph_id = graph->id;
     node->index = graph->nodes.count;
     set_work(node, work);
     vec_push(&graph->nodes, node);
@@ -56,7 +55,7 @@ static void clear(CUgraph graph)
         free(*node);
     }
     free((void *)graph->nodes.items);
-    *graph = (struct CUgraph_st){0};
+    *graph = (struct CUgraph_st){.id = graph->id};
 }
 
 static void copy_nodes(CUgraph to, CUgraph from)
@@ -68,7 +67,9 @@ static void copy_nodes(CUgraph to, CUgraph from)
 
 CUresult cuGraphCreate(CUgraph *graph, unsigned flags)
 {
-    return flags ? CUDA_ERROR_INVALID_VALUE : ANSWER(graph, xcalloc(1, sizeof **graph));
+    TRY(ANSWER(flags ? NULL : graph, xcalloc(1, sizeof **graph)));
+    (*graph)->id = unique_id();
+    return 0;
 }
 
 CUresult cuGraphDestroy(CUgraph graph)
@@ -108,22 +109,43 @@ static int add_node(CUgraphNode *node, CUgraph graph, const CUgraphNode *after, 
 {
     if (!graph || (count && !after))
         return CUDA_ERROR_INVALID_VALUE;
+    for (size_t i = 0; i < count; i++)
+        if (!after[i] || after[i]->graph_id != graph->id)
+            return CUDA_ERROR_INVALID_VALUE;
     return ANSWER(node, graph_append(graph, work));
 }
 
-static int describe_launch(struct work *work, const CUDA_KERNEL_NODE_PARAMS_v1 *params)
+static int set_launch(CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS_v1 *params)
 {
     CUcontext context;
     TRY(context_enter(&context));
-    return params ? work_from_launch(work, context, params) : CUDA_ERROR_INVALID_VALUE;
+    if (!params)
+        return CUDA_ERROR_INVALID_VALUE;
+    struct kernel_work run = {params->func,
+                              {{params->gridDimX, params->gridDimY, params->gridDimZ},
+                               {params->blockDimX, params->blockDimY, params->blockDimZ},
+                               params->sharedMemBytes,
+                               node->work.kernel.launch.cooperative},
+                              params->kernelParams};
+    TRY(function_resolve(&run.function, context));
+    const ptx2gcn_kernel *kernel = run.function->kernel;
+    TRY(explain(kernel_check(kernel, &run.launch)));
+    void *unpacked[kernel->info->param_count + 1];
+    if (!run.arguments) {
+        TRY(launch_unpack(params->extra, kernel->info, unpacked));
+        run.arguments = unpacked;
+    }
+    set_work(node, &(struct work){CU_GRAPH_NODE_TYPE_KERNEL, .kernel = run});
+    return 0;
 }
 
 CUresult cuGraphAddKernelNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
                               size_t count, const CUDA_KERNEL_NODE_PARAMS_v1 *params)
 {
-    struct work work;
-    TRY(describe_launch(&work, params));
-    return add_node(node, graph, after, count, &work);
+    struct CUgraphNode_st draft = {0};
+    int error = set_launch(&draft, params) ?: add_node(node, graph, after, count, &draft.work);
+    free((void *)draft.arguments);
+    return error;
 }
 
 CUresult cuGraphAddMemcpyNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
@@ -183,21 +205,55 @@ CUresult cuGraphKernelNodeGetParams(CUgraphNode node, CUDA_KERNEL_NODE_PARAMS_v1
 
 CUresult cuGraphKernelNodeSetParams(CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS_v1 *params)
 {
-    struct work work;
-    if (!is_kernel(node))
-        return CUDA_ERROR_INVALID_VALUE;
-    TRY(describe_launch(&work, params));
-    work.kernel.launch.cooperative = node->work.kernel.launch.cooperative;
-    set_work(node, &work);
-    return 0;
+    return is_kernel(node) ? set_launch(node, params) : CUDA_ERROR_INVALID_VALUE;
 }
 
 CUresult cuGraphExecKernelNodeSetParams(CUgraphExec exec, CUgraphNode node,
                                         const CUDA_KERNEL_NODE_PARAMS_v1 *params)
 {
-    if (!exec || !node || node->index >= exec->graph.nodes.count)
+    if (!exec || !node || node->index >= exec->graph.nodes.count ||
+        (node->graph_id != exec->first_id && node->graph_id != exec->graph.id))
         return CUDA_ERROR_INVALID_VALUE;
     return cuGraphKernelNodeSetParams(exec->graph.nodes.items[node->index], params);
+}
+
+static int from_v2(const struct kernel_node_v2 *params, CUDA_KERNEL_NODE_PARAMS_v1 *v1)
+{
+    if (!params)
+        return CUDA_ERROR_INVALID_VALUE;
+    *v1 = params->v1;
+    if (v1->func)
+        return 0;
+    v1->func = (CUfunction)params->kern;
+    return params->ctx ? function_resolve(&v1->func, params->ctx) : 0;
+}
+
+CUresult cuGraphAddKernelNode_v2(CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
+                                 size_t count, const struct kernel_node_v2 *params)
+{
+    CUDA_KERNEL_NODE_PARAMS_v1 v1;
+    return from_v2(params, &v1) ?: cuGraphAddKernelNode(node, graph, after, count, &v1);
+}
+
+CUresult cuGraphKernelNodeGetParams_v2(CUgraphNode node, struct kernel_node_v2 *params)
+{
+    TRY(cuGraphKernelNodeGetParams(node, params ? &params->v1 : NULL));
+    params->kern = NULL;
+    params->ctx = params->v1.func->module->resource.context;
+    return 0;
+}
+
+CUresult cuGraphKernelNodeSetParams_v2(CUgraphNode node, const struct kernel_node_v2 *params)
+{
+    CUDA_KERNEL_NODE_PARAMS_v1 v1;
+    return from_v2(params, &v1) ?: cuGraphKernelNodeSetParams(node, &v1);
+}
+
+CUresult cuGraphExecKernelNodeSetParams_v2(CUgraphExec exec, CUgraphNode node,
+                                           const struct kernel_node_v2 *params)
+{
+    CUDA_KERNEL_NODE_PARAMS_v1 v1;
+    return from_v2(params, &v1) ?: cuGraphExecKernelNodeSetParams(exec, node, &v1);
 }
 
 /* The flags concern memory nodes, uploading and priorities, which we do not have. */
@@ -207,6 +263,7 @@ CUresult cuGraphInstantiateWithFlags(CUgraphExec *exec, CUgraph graph, unsigned 
     if (!exec || !graph)
         return CUDA_ERROR_INVALID_VALUE;
     *exec = xcalloc(1, sizeof **exec);
+    (*exec)->first_id = (*exec)->graph.id = graph->id;
     copy_nodes(&(*exec)->graph, graph);
     return 0;
 }
@@ -226,6 +283,7 @@ CUresult cuGraphExecUpdate(CUgraphExec exec, CUgraph graph, CUgraphNode *failed,
 {
     if (!exec || !graph)
         return CUDA_ERROR_INVALID_VALUE;
+    exec->graph.id = graph->id;
     copy_nodes(&exec->graph, graph);
     if (failed)
         *failed = NULL;
@@ -247,7 +305,7 @@ CUresult cuGraphExecDestroy(CUgraphExec exec)
 
 CUresult cuGraphUpload(CUgraphExec exec, CUstream stream)
 {
-    return exec ? stream_enter(&stream) : CUDA_ERROR_INVALID_VALUE;
+    return exec ? stream_find(&stream) : CUDA_ERROR_INVALID_VALUE;
 }
 
 CUresult cuGraphLaunch(CUgraphExec exec, CUstream stream)
@@ -258,8 +316,8 @@ CUresult cuGraphLaunch(CUgraphExec exec, CUstream stream)
     vec_each (node, &exec->graph.nodes) {
         const struct work *work = &(*node)->work;
         if (is_kernel(*node) &&
-            work->kernel.function->kernel->services->gpu != stream->resource.context->gpu)
-            return LACKS("launching a graph on another device");
+            work->kernel.function->kernel->services != &stream->resource.context->services)
+            return LACKS("launching a graph in another context");
         TRY(work_submit(stream, work));
     }
     return 0;

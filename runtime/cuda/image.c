@@ -90,7 +90,8 @@ void image_append(struct buffer *list, const void *part, size_t size)
         memcpy(buffer_extend(list, sizeof(struct list_header)), LIST_MAGIC, sizeof LIST_MAGIC);
     uint64_t padded = align_up(size + 1, 8);
     buffer_append(list, &padded, sizeof padded);
-    memcpy(buffer_extend(list, padded), part, size);
+    buffer_append(list, part, size);
+    buffer_extend(list, padded - size);
     ((struct list_header *)list->data)->size = list->size;
 }
 

@@ -1,3 +1,4 @@
+/* Libraries and their kernels, in each context. */
 #include "cuda/library.h"
 
 #include "cuda/image.h"
@@ -45,6 +46,7 @@ static int find_module(CUlibrary library, CUcontext context, CUmodule *module)
         return 0;
     TRY(context_bind(context));
     TRY(module_load(context, library->image, false, (struct jit_options){0}, module));
+    (*module)->in_library = true;
     int error = publish_managed(library, *module);
     if (error)
         resource_destroy(*module);
@@ -81,7 +83,7 @@ int function_resolve(CUfunction *function, CUcontext context)
 {
     if (!*function)
         return CUDA_ERROR_INVALID_HANDLE;
-    if (*(enum handle_kind *)*function == HANDLE_FUNCTION)
+    if (handle_kind(*function) == HANDLE_FUNCTION)
         return 0;
     CUkernel kernel = (CUkernel)*function;
     os_lock(&kernel->library->lock);

@@ -41,6 +41,9 @@ int function_resolve(CUfunction *function, CUcontext context);
 
 /* ---- registry.c ---- */
 
+/* Counts the libraries that have gone, and whose addresses may therefore have a new meaning. */
+extern _Atomic uint64_t registry_removals __attribute__((visibility("hidden")));
+
 CUlibrary registry_add(const void *image, bool registered);
 /* With the library's lock held. Without a host address, the symbol owns `name`. */
 CUkernel registry_add_symbol(CUlibrary library, enum symbol_kind kind, const void *host,

@@ -1,8 +1,15 @@
+/* Allocating and freeing. */
 #include "cuda/memory.h"
 
 #include <search.h>
 
 enum { PITCH_ALIGNMENT = 256 };
+
+struct record {
+    struct resource resource;
+    struct allocation allocation;
+    ptx2gcn_stream freed_in; /* set on its way back to a pool */
+};
 
 static struct os_lock table_lock;
 static void *table;
@@ -10,68 +17,65 @@ static void *table;
 /* Ranges that overlap are equal. */
 static int compare(const void *left, const void *right)
 {
-    const struct allocation *a = left, *b = right;
+    const struct allocation *a = &((const struct record *)left)->allocation;
+    const struct allocation *b = &((const struct record *)right)->allocation;
     uintptr_t a_start = (uintptr_t)a->start, b_start = (uintptr_t)b->start;
     return (a_start >= b_start + b->size) - (b_start >= a_start + a->size);
 }
 
 /* With the lock held. */
-static struct allocation *overlapping(const void *start, size_t size)
+static struct record *overlapping(const void *start, size_t size)
 {
-    struct allocation key = {.start = (uint8_t *)start, .size = size};
-    struct allocation **node = tfind(&key, &table, compare);
+    struct record key = {.allocation = {.start = (uint8_t *)start, .size = size}};
+    struct record **node = tfind(&key, &table, compare);
     return node ? *node : NULL;
 }
 
-static void release_allocation(struct resource *resource)
+static void give_back(const struct allocation *allocation, ptx2gcn_stream freed_in)
 {
-    struct allocation *allocation = (struct allocation *)resource;
-    os_lock(&table_lock);
-    tdelete(allocation, &table, compare);
-    os_unlock(&table_lock);
     if (allocation->pool)
-        pool_take_back(allocation);
+        pool_take_back(allocation, freed_in);
     else if (allocation->kind == MEMORY_PINNED)
         hip.HostFree(allocation->start);
     else if (allocation->kind == MEMORY_REGISTERED)
         hip.HostUnregister(allocation->start);
     else if (allocation->kind == MEMORY_MAPPED)
         hip.MemUnmap(allocation->start, allocation->size);
-    else
+    else if (!allocation->in_module)
         hip.Free(allocation->start);
-    free(allocation);
+}
+
+static void release_record(struct resource *resource)
+{
+    struct record *record = (struct record *)resource;
+    os_lock(&table_lock);
+    tdelete(record, &table, compare);
+    os_unlock(&table_lock);
+    give_back(&record->allocation, record->freed_in);
+    free(record);
 }
 
 void allocation_add(CUcontext context, struct allocation allocation)
 {
-    struct allocation *entry = xcalloc(1, sizeof *entry);
-    *entry = allocation;
-    entry->id = unique_id();
-    if (!entry->device_start)
-        entry->device_start = entry->start;
-    resource_attach(&entry->resource, context, release_allocation);
+    struct record *record = xcalloc(1, sizeof *record);
+    allocation.context = context;
+    allocation.id = unique_id();
+    allocation.device_start = allocation.device_start ?: allocation.start;
+    record->allocation = allocation;
+    resource_attach(&record->resource, context, release_record);
     os_lock(&table_lock);
-    tsearch(entry, &table, compare);
+    tsearch(record, &table, compare);
     os_unlock(&table_lock);
 }
 
 static bool find_range(const void *start, size_t size, struct allocation *found)
 {
     os_lock(&table_lock);
-    const struct allocation *entry = overlapping(start, size);
-    if (entry) {
-        /* The links of `resource` belong to the context's lock. */
-        *found = (struct allocation){.resource.context = entry->resource.context,
-                                     .kind = entry->kind,
-                                     .start = entry->start,
-                                     .device_start = entry->device_start,
-                                     .size = entry->size,
-                                     .flags = entry->flags,
-                                     .id = entry->id,
-                                     .pool = entry->pool};
-    }
+    const struct record *record = overlapping(start, size);
+    if (record)
+        *found = record->allocation;
     os_unlock(&table_lock);
-    return entry;
+    return record;
 }
 
 bool allocation_find(const void *address, struct allocation *found)
@@ -79,15 +83,27 @@ bool allocation_find(const void *address, struct allocation *found)
     return find_range(address, 1, found);
 }
 
-int allocation_remove(const void *start, unsigned kinds, ptx2gcn_stream freed_in)
+static int remove_record(const void *start, unsigned kinds, bool in_module, ptx2gcn_stream freed_in)
 {
     os_lock(&table_lock);
-    struct allocation *entry = overlapping(start, 1);
-    bool valid = entry && entry->start == start && kinds >> entry->kind & 1;
+    struct record *record = overlapping(start, 1);
+    const struct allocation *found = record ? &record->allocation : NULL;
+    bool valid =
+        found && found->start == start && kinds >> found->kind & 1 && found->in_module == in_module;
     if (valid)
-        entry->freed_in = freed_in;
+        record->freed_in = freed_in;
     os_unlock(&table_lock);
-    return valid ? resource_destroy(entry) : CUDA_ERROR_INVALID_VALUE;
+    return valid ? resource_destroy(record) : CUDA_ERROR_INVALID_VALUE;
+}
+
+int allocation_remove(const void *start, unsigned kinds, ptx2gcn_stream freed_in)
+{
+    return remove_record(start, kinds, false, freed_in);
+}
+
+void allocation_forget(const void *start)
+{
+    remove_record(start, ~0U, true, NULL);
 }
 
 int device_allocate(CUcontext context, size_t size, void **memory)
@@ -145,8 +161,7 @@ static int wait_and_free(const void *start, unsigned kinds)
         return 0;
     if (!allocation_find(start, &found))
         return CUDA_ERROR_INVALID_VALUE;
-    TRY(context_bind(found.resource.context));
-    int fault = context_wait(found.resource.context, EVERY_STREAM);
+    int fault = context_wait(found.context, EVERY_STREAM);
     TRY(allocation_remove(start, kinds, NULL));
     return fault;
 }
@@ -158,9 +173,11 @@ CUresult cuMemFree_v2(CUdeviceptr address)
 
 CUresult cuMemHostAlloc(void **memory, size_t size, unsigned flags)
 {
+    const unsigned known =
+        CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP | CU_MEMHOSTALLOC_WRITECOMBINED;
     CUcontext context;
     TRY(context_enter(&context));
-    TRY(ANSWER(memory, NULL));
+    TRY(ANSWER(flags & ~known ? NULL : memory, NULL));
     if (!size)
         return 0;
     /* HIP's default is what the flags can ask for at most: portable, mapped and coherent. */
@@ -190,7 +207,8 @@ CUresult cuMemHostRegister_v2(void *memory, size_t size, unsigned flags)
     if (!memory || !size)
         return CUDA_ERROR_INVALID_VALUE;
     if (find_range(memory, size, &found))
-        return CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED;
+        return found.kind == MEMORY_REGISTERED ? CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED
+                                               : CUDA_ERROR_INVALID_VALUE;
     TRY(HIP(HostRegister, memory, size, 0));
     int error = HIP(HostGetDevicePointer, &mapped, memory, 0);
     if (error)
@@ -206,9 +224,11 @@ CUresult cuMemHostRegister_v2(void *memory, size_t size, unsigned flags)
 
 CUresult cuMemHostUnregister(void *memory)
 {
-    int error = memory ? wait_and_free(memory, 1 << MEMORY_REGISTERED) : CUDA_ERROR_INVALID_VALUE;
-    return memory && error == CUDA_ERROR_INVALID_VALUE ? CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED
-                                                       : error;
+    struct allocation found;
+    if (!memory)
+        return CUDA_ERROR_INVALID_VALUE;
+    return allocation_find(memory, &found) ? wait_and_free(memory, 1 << MEMORY_REGISTERED)
+                                           : CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED;
 }
 
 CUresult cuMemGetInfo_v2(size_t *free_bytes, size_t *total_bytes)

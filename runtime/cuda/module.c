@@ -1,16 +1,18 @@
 /* Modules. One of our fat binaries is loaded whole; PTX comes from the store a kernel at a time. */
 #include "cuda/image.h"
-
-#include <string.h>
+#include "cuda/memory.h"
 
 static void release_module(struct resource *resource)
 {
     CUmodule module = (CUmodule)resource;
     /* Its kernels may be running, and the text of a failed assertion lies in its memory. */
     context_wait(resource->context, EVERY_STREAM);
-    vec_each (function, &module->functions)
-        free(*function);
-    free((void *)module->functions.items);
+    for (size_t i = 0; i < module->functions.capacity; i++)
+        free((void *)module->functions.entries[i].value);
+    free(module->functions.entries);
+    vec_each (start, &module->published)
+        allocation_forget(*start);
+    free((void *)module->published.items);
     module_clear(&module->loaded);
     variables_destroy(&module->variables);
     if (module->store)
@@ -66,7 +68,7 @@ CUresult cuModuleLoad(CUmodule *module, const char *path)
 
 CUresult cuModuleUnload(CUmodule module)
 {
-    return resource_destroy(module);
+    return module && module->in_library ? CUDA_ERROR_NOT_PERMITTED : resource_destroy(module);
 }
 
 CUresult cuModuleGetLoadingMode(int *mode)
@@ -85,43 +87,48 @@ static int create_variables(CUmodule module)
     return explain(error);
 }
 
-static int load_from_store(CUmodule module, const char *name)
+static int load_from_store(CUmodule module, size_t index, ptx2gcn_kernel **kernel)
 {
-    const struct module_info *info = store_module_info(module->store);
-    size_t index = 0;
-    while (index < info->kernel_count && strcmp(info->kernels[index].name, name) != 0)
-        index++;
-    if (index == info->kernel_count)
-        return CUDA_ERROR_NOT_FOUND;
     TRY(create_variables(module));
-
     struct diag diag = {0};
     struct buffer object = {0};
     const struct target *target = module->resource.context->gpu->target;
+    const char *name = store_module_info(module->store)->kernels[index].name;
     int error = store_error(store_module_kernel(module->store, index, target, &diag, &object));
     jit_report((struct jit_options){0}, &diag);
     if (!error)
         error = explain(module_add_object(&module->loaded, name, buffer_span(&object),
                                           module->variables.address));
+    if (!error) /* it is the only kernel of the newest object */
+        *kernel = module->loaded.objects.items[module->loaded.objects.count - 1]->kernels;
     buffer_free(&object);
     return error;
 }
 
-static int find_function(CUmodule module, const char *name, CUfunction *result)
+static CUfunction create_function(CUmodule module, const ptx2gcn_kernel *kernel)
 {
-    vec_each (function, &module->functions)
-        if (!strcmp((*function)->kernel->info->name, name))
-            return ANSWER(result, *function);
-    ptx2gcn_kernel *kernel;
-    if (module->store)
-        TRY(load_from_store(module, name));
-    TRY(ptx2gcn_module_kernel(&module->loaded, name, &kernel));
-
     int spare = DEFAULT_SHARED_BYTES - (int)kernel->usage->shared_bytes;
-    CUfunction function = *result = xcalloc(1, sizeof *function);
+    CUfunction function = xcalloc(1, sizeof *function);
     *function =
         (struct CUfunc_st){HANDLE_FUNCTION, kernel, module, spare > 0 ? spare : 0, -1, NULL};
-    vec_push(&module->functions, function);
+    return function;
+}
+
+static int find_function(CUmodule module, const char *name, CUfunction *result)
+{
+    ptx2gcn_kernel *kernel = NULL;
+    ptrdiff_t index = module->store ? store_module_find(module->store, name) : 0;
+    if (index < 0 || (!module->store && module_find_kernel(&module->loaded, name, &kernel)))
+        return CUDA_ERROR_NOT_FOUND;
+    uintptr_t *function =
+        map_at(&module->functions,
+               kernel ? kernel->info : &store_module_info(module->store)->kernels[index]);
+    if (!*function) {
+        if (!kernel)
+            TRY(load_from_store(module, index, &kernel));
+        *function = (uintptr_t)create_function(module, kernel);
+    }
+    *result = (CUfunction)*function;
     return 0;
 }
 
@@ -142,22 +149,40 @@ CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *
     return error;
 }
 
-static int find_variable(CUmodule module, const char *name, void **address, size_t *size)
+static int find_variable(CUmodule module, const char *name, struct variable *found)
 {
     if (!module->store)
-        return ptx2gcn_module_variable(&module->loaded, name, address, size);
+        return module_find_variable(&module->loaded, name, found);
     TRY(create_variables(module));
-    return variables_find(&module->variables, name, address, size) ? 0 : CUDA_ERROR_NOT_FOUND;
+    return variables_find(&module->variables, name, found) ? 0 : CUDA_ERROR_NOT_FOUND;
+}
+
+/* Once a program has a variable's address, it may ask what kind of memory that is. */
+static void publish(CUmodule module, struct variable variable)
+{
+    struct allocation known;
+    if (!variable.size || allocation_find(variable.address, &known))
+        return;
+    allocation_add(module->resource.context,
+                   (struct allocation){.kind = variable.managed ? MEMORY_MANAGED : MEMORY_DEVICE,
+                                       .in_module = true,
+                                       .start = variable.address,
+                                       .size = variable.size});
+    vec_push(&module->published, variable.address);
 }
 
 CUresult cuModuleGetGlobal_v2(CUdeviceptr *address, size_t *size, CUmodule module, const char *name)
 {
-    void *found;
+    struct variable found;
     TRY(lock_module(module, name));
-    int error = find_variable(module, name, &found, size);
+    int error = find_variable(module, name, &found);
+    if (!error)
+        publish(module, found);
     os_unlock(&module->lock);
     if (!error && address)
-        *address = (uintptr_t)found;
+        *address = (uintptr_t)found.address;
+    if (!error && size)
+        *size = found.size;
     return error;
 }
 

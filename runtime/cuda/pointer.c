@@ -14,7 +14,7 @@ static int answer(void *data, int attribute, const struct allocation *found, CUd
     CUdeviceptr *wide = data;
     int *narrow = data;
     switch (attribute) {
-    case CU_POINTER_ATTRIBUTE_CONTEXT: return ANSWER((CUcontext *)data, found->resource.context);
+    case CU_POINTER_ATTRIBUTE_CONTEXT: return ANSWER((CUcontext *)data, found->context);
     case CU_POINTER_ATTRIBUTE_HOST_POINTER:
         return ANSWER((void **)data, on_host(found) || managed ? as_pointer(address) : NULL);
     case CU_POINTER_ATTRIBUTE_BUFFER_ID: return ANSWER(wide, found->id);
@@ -28,10 +28,10 @@ static int answer(void *data, int attribute, const struct allocation *found, CUd
                               : on_host(found) ? CU_MEMORYTYPE_HOST
                                                : CU_MEMORYTYPE_DEVICE);
     case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL:
-        return ANSWER(narrow, known ? found->resource.context->device : -2);
+        return ANSWER(narrow, known ? found->context->device : -2);
     case CU_POINTER_ATTRIBUTE_IS_MANAGED: return ANSWER(narrow, managed);
     case CU_POINTER_ATTRIBUTE_SYNC_MEMOPS: return ANSWER(narrow, 0);
-    case CU_POINTER_ATTRIBUTE_MAPPED: return ANSWER((bool *)data, known);
+    case CU_POINTER_ATTRIBUTE_MAPPED: return ANSWER(narrow, known);
     default: return LACKS("this pointer attribute");
     }
 }
@@ -51,7 +51,8 @@ CUresult cuPointerGetAttributes(unsigned count, const int *attributes, void **da
 CUresult cuPointerGetAttribute(void *data, int attribute, CUdeviceptr address)
 {
     struct allocation found;
-    if (!data || !allocation_find(as_pointer(address), &found))
+    if (!data || !allocation_find(as_pointer(address), &found) ||
+        (attribute == CU_POINTER_ATTRIBUTE_HOST_POINTER && allocation_on_device(&found)))
         return CUDA_ERROR_INVALID_VALUE;
     return answer(data, attribute, &found, address);
 }
@@ -70,6 +71,8 @@ CUresult cuMemGetAddressRange_v2(CUdeviceptr *start, size_t *size, CUdeviceptr a
 
 CUresult cuMemHostGetDevicePointer_v2(CUdeviceptr *address, void *memory, unsigned flags)
 {
+    void *same;
+    TRY(cuPointerGetAttribute((void *)&same, CU_POINTER_ATTRIBUTE_HOST_POINTER, (uintptr_t)memory));
     return cuPointerGetAttribute(flags ? NULL : address, CU_POINTER_ATTRIBUTE_DEVICE_POINTER,
                                  (uintptr_t)memory);
 }
@@ -77,8 +80,9 @@ CUresult cuMemHostGetDevicePointer_v2(CUdeviceptr *address, void *memory, unsign
 CUresult cuMemHostGetFlags(unsigned *flags, void *memory)
 {
     struct allocation found;
-    return allocation_find(memory, &found) && on_host(&found) ? ANSWER(flags, found.flags)
-                                                              : CUDA_ERROR_INVALID_VALUE;
+    return allocation_find(memory, &found) && on_host(&found)
+               ? ANSWER(flags, found.flags | CU_MEMHOSTALLOC_DEVICEMAP)
+               : CUDA_ERROR_INVALID_VALUE;
 }
 
 /* Managed memory is always within reach of both sides, so advice on where to keep it is only
@@ -99,6 +103,6 @@ CUresult cuMemPrefetchAsync(CUdeviceptr address, size_t size)
 
 CUresult cuStreamAttachMemAsync(CUstream stream, CUdeviceptr address, size_t size)
 {
-    TRY(stream_enter(&stream));
+    TRY(stream_find(&stream));
     return cuMemAdvise(address, size);
 }

@@ -8,15 +8,18 @@ struct idle_block {
     size_t size;
 };
 
+typedef VEC(struct idle_block) idle_blocks;
+
 /* The context's lock guards it. */
 struct CUmemPoolHandle_st {
     struct resource resource;
-    VEC(struct idle_block) idle;
+    idle_blocks idle;
     uint64_t values[CU_MEMPOOL_ATTR_USED_MEM_HIGH + 1];
     bool destroyed; /* it goes with its last allocation */
 };
 
 enum {
+    THRESHOLD = CU_MEMPOOL_ATTR_RELEASE_THRESHOLD,
     RESERVED = CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT,
     USED = CU_MEMPOOL_ATTR_USED_MEM_CURRENT,
     BLOCK_ALIGNMENT = 4096,
@@ -29,37 +32,49 @@ static void count(CUmemoryPool pool, int current, int64_t change)
         pool->values[current + 1] = pool->values[current];
 }
 
-static bool take_surplus(CUmemoryPool pool, uint64_t keep, struct idle_block *block)
+static bool has_surplus(CUmemoryPool pool, uint64_t keep)
 {
-    if (!pool->idle.count || pool->values[RESERVED] <= keep)
-        return false;
-    *block = pool->idle.items[--pool->idle.count];
-    count(pool, RESERVED, -(int64_t)block->size);
-    return true;
+    return pool->idle.count && pool->values[RESERVED] > keep;
 }
 
-/* hipFree waits for the GPU, and so for the event. */
-static void free_block(const struct idle_block *block)
+/* With the lock held. */
+static void take_surplus(CUmemoryPool pool, uint64_t keep, idle_blocks *surplus)
 {
-    hip.Free(block->memory);
-    hip.EventDestroy(block->freed);
+    while (has_surplus(pool, keep)) {
+        struct idle_block block = pool->idle.items[--pool->idle.count];
+        count(pool, RESERVED, -(int64_t)block.size);
+        vec_push(surplus, block);
+    }
+}
+
+/* hipFree waits for the GPU, and so for the events. */
+static void free_blocks(idle_blocks blocks)
+{
+    vec_each (block, &blocks) {
+        hip.Free(block->memory);
+        hip.EventDestroy(block->freed);
+    }
+    free(blocks.items);
+}
+
+bool pools_past_threshold(CUcontext context)
+{
+    bool past = false;
+    os_lock(&context->lock);
+    vec_each (pool, &context->pools)
+        past |= has_surplus(*pool, (*pool)->values[THRESHOLD]);
+    os_unlock(&context->lock);
+    return past;
 }
 
 void pools_trim(CUcontext context, bool everything)
 {
-    for (bool found = true; found;) {
-        struct idle_block block = {0};
-        found = false;
-        os_lock(&context->lock);
-        vec_each (pool, &context->pools)
-            found = found ||
-                    take_surplus(
-                        *pool, everything ? 0 : (*pool)->values[CU_MEMPOOL_ATTR_RELEASE_THRESHOLD],
-                        &block);
-        os_unlock(&context->lock);
-        if (found)
-            free_block(&block);
-    }
+    idle_blocks surplus = {0};
+    os_lock(&context->lock);
+    vec_each (pool, &context->pools)
+        take_surplus(*pool, everything ? 0 : (*pool)->values[THRESHOLD], &surplus);
+    os_unlock(&context->lock);
+    free_blocks(surplus);
 }
 
 CUresult cuMemPoolTrimTo(CUmemoryPool pool, size_t keep)
@@ -67,15 +82,12 @@ CUresult cuMemPoolTrimTo(CUmemoryPool pool, size_t keep)
     if (!pool)
         return CUDA_ERROR_INVALID_VALUE;
     CUcontext context = pool->resource.context;
+    idle_blocks surplus = {0};
     TRY(context_bind(context));
-    for (bool found = true; found;) {
-        struct idle_block block = {0};
-        os_lock(&context->lock);
-        found = take_surplus(pool, keep, &block);
-        os_unlock(&context->lock);
-        if (found)
-            free_block(&block);
-    }
+    os_lock(&context->lock);
+    take_surplus(pool, keep, &surplus);
+    os_unlock(&context->lock);
+    free_blocks(surplus);
     return 0;
 }
 
@@ -96,7 +108,7 @@ static void release_pool(struct resource *resource)
 static CUmemoryPool create_pool(CUcontext context)
 {
     CUmemoryPool pool = xcalloc(1, sizeof *pool);
-    for (int i = 1; i < CU_MEMPOOL_ATTR_RELEASE_THRESHOLD; i++)
+    for (int i = 1; i < THRESHOLD; i++)
         pool->values[i] = 1;
     resource_attach(&pool->resource, context, release_pool);
     os_lock(&context->lock);
@@ -174,7 +186,7 @@ static int access_value(CUmemoryPool pool, int attribute, void *value, bool writ
         (write && (attribute == RESERVED || attribute == USED)))
         return CUDA_ERROR_INVALID_VALUE;
     uint64_t *held = &pool->values[attribute];
-    bool narrow = attribute < CU_MEMPOOL_ATTR_RELEASE_THRESHOLD;
+    bool narrow = attribute < THRESHOLD;
     os_lock(&pool->resource.context->lock);
     if (write)
         *held = narrow ? *(unsigned *)value : attribute > RESERVED ? held[-1] : *(uint64_t *)value;
@@ -196,7 +208,6 @@ CUresult cuMemPoolSetAttribute(CUmemoryPool pool, int attribute, void *value)
     return access_value(pool, attribute, value, true);
 }
 
-/* HIP opens all of a GPU's memory to a peer, or none. */
 CUresult cuMemPoolSetAccess(CUmemoryPool pool, const CUmemAccessDesc *peers, size_t peer_count)
 {
     if (!pool || !peers)
@@ -204,12 +215,8 @@ CUresult cuMemPoolSetAccess(CUmemoryPool pool, const CUmemAccessDesc *peers, siz
     for (size_t i = 0; i < peer_count; i++) {
         CUcontext peer;
         TRY(context_for_device(peers[i].location.id, &peer));
-        if (!peers[i].flags || peer->gpu == pool->resource.context->gpu)
-            continue;
-        TRY(context_bind(peer));
-        int error = HIP(DeviceEnablePeerAccess, pool->resource.context->gpu->ordinal, 0);
-        if (error != CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED)
-            TRY(error);
+        if (peers[i].flags && peer->gpu != pool->resource.context->gpu)
+            TRY(peer_open(peer, pool->resource.context->gpu));
     }
     return 0;
 }
@@ -233,10 +240,7 @@ static bool take_fitting(CUmemoryPool pool, size_t size, struct idle_block *bloc
 static int enter_uncaptured(CUstream *stream)
 {
     TRY(stream_enter(stream));
-    if (!(*stream)->capture)
-        return 0;
-    capture_spoil(*stream);
-    return LACKS("allocating or freeing memory in a graph");
+    return capture_forbid(*stream) ? LACKS("allocating or freeing memory in a graph") : 0;
 }
 
 CUresult cuMemAllocFromPoolAsync(CUdeviceptr *address, size_t size, CUmemoryPool pool,
@@ -250,7 +254,8 @@ CUresult cuMemAllocFromPoolAsync(CUdeviceptr *address, size_t size, CUmemoryPool
     struct idle_block block = {.size = align_up(size, BLOCK_ALIGNMENT)};
     bool reused = take_fitting(pool, block.size, &block);
     if (reused) {
-        hip.StreamWaitEvent(stream->hip, block.freed, 0);
+        if (hip.StreamWaitEvent(stream->hip, block.freed, 0))
+            hip.EventSynchronize(block.freed);
         hip.EventDestroy(block.freed);
     } else {
         TRY(context_bind(context));
@@ -272,18 +277,18 @@ CUresult cuMemAllocFromPoolAsync(CUdeviceptr *address, size_t size, CUmemoryPool
 CUresult cuMemAllocAsync(CUdeviceptr *address, size_t size, CUstream stream)
 {
     CUstream entered = stream;
-    TRY(stream_enter(&entered));
+    TRY(stream_find(&entered));
     return cuMemAllocFromPoolAsync(address, size, context_pool(entered->resource.context, true),
                                    stream);
 }
 
-void pool_take_back(const struct allocation *allocation)
+void pool_take_back(const struct allocation *allocation, ptx2gcn_stream freed_in)
 {
     CUmemoryPool pool = allocation->pool;
     struct idle_block block = {allocation->start, NULL, allocation->pool_bytes};
     if (hip.EventCreateWithFlags(&block.freed, HIP_EVENT_NO_TIMING) ||
-        hip.EventRecord(block.freed, allocation->freed_in))
-        hip.StreamSynchronize(allocation->freed_in);
+        hip.EventRecord(block.freed, freed_in))
+        hip.StreamSynchronize(freed_in);
     os_lock(&pool->resource.context->lock);
     vec_push(&pool->idle, block);
     count(pool, USED, -(int64_t)block.size);

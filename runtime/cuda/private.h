@@ -1,6 +1,7 @@
 /* What libcuda exports for our libcudart, whose versions thereby share one state. */
 #pragma once
 
+#include "core/shape.h"
 #include "cuda/types.h"
 
 #include <stdatomic.h>
@@ -29,9 +30,12 @@ CUresult ptx2gcn_cuda_lacks(const char *what, atomic_flag *said);
 /* The calling thread's error, for cudaGetLastError. */
 int *ptx2gcn_cuda_last_error(void);
 
+/* Whether stream 0 is the per-thread stream for the calling thread; see cuda/per_thread.h. */
+bool *ptx2gcn_cuda_per_thread(void);
+
 /* Opens a device's primary context. All these calls together hold one reference to it. */
 CUresult ptx2gcn_cuda_primary(CUcontext *context, CUdevice device);
-/* Makes sure that the thread has a usable current context. */
+/* Makes sure that the thread has a current context, and fails if a kernel has faulted in it. */
 CUresult ptx2gcn_cuda_activate(void);
 /* The current context's device, or 0. */
 CUdevice ptx2gcn_cuda_device(void);
@@ -43,8 +47,15 @@ CUlibrary ptx2gcn_cuda_register(const void *image);
 void ptx2gcn_cuda_register_symbol(CUlibrary library, enum symbol_kind kind, const void *host,
                                   const char *name);
 
-/* NULL if there is none. */
-CUkernel ptx2gcn_cuda_find_kernel(const void *host);
+/* Takes a host function or a handle, and gives a CUkernel or a CUfunction; NULL if there is none.
+ */
+CUfunction ptx2gcn_cuda_find_kernel(const void *host);
+/* All of cudaLaunchKernel in one call. Gives CUDA_ERROR_NOT_FOUND for an unknown `host`. */
+CUresult ptx2gcn_cuda_launch(const void *host, const struct launch *launch, CUstream stream,
+                             void **arguments);
+/* Refuses those that we lack, and says whether they ask for a cooperative launch. */
+CUresult ptx2gcn_cuda_launch_attributes(const CUlaunchAttribute *attributes, unsigned count,
+                                        bool *cooperative);
 CUresult ptx2gcn_cuda_find_variable(const void *host, CUdeviceptr *address, size_t *size);
 const void *ptx2gcn_cuda_host_symbol(CUfunction function);
 

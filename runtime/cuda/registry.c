@@ -9,18 +9,12 @@
 
 enum { DEFAULT_CAPABILITY = 86, LOWEST_CAPABILITY = 30, HIGHEST_CAPABILITY = 255 };
 
-struct entry {
-    const void *key;
-    CUkernel symbol;
-};
+_Atomic uint64_t registry_removals;
 
 static struct os_lock lock;
 static VEC(CUlibrary) libraries;
-static struct table {
-    struct entry *entries;
-    size_t mask;
-    bool current; /* it is built anew on the first look-up after a change */
-} table;
+static struct map hosts;      /* from a host address to its CUkernel */
+static bool hosts_current;    /* it is built anew on the first look-up after a change */
 static atomic_int capability; /* 0 after a change */
 
 CUlibrary registry_add(const void *image, bool registered)
@@ -31,7 +25,6 @@ CUlibrary registry_add(const void *image, bool registered)
     library->architecture = registered ? -1 : 0;
     os_lock(&lock);
     vec_push(&libraries, library);
-
     os_unlock(&lock);
     return library;
 }
@@ -43,9 +36,10 @@ CUkernel registry_add_symbol(CUlibrary library, enum symbol_kind kind, const voi
     *symbol = (struct CUkern_st){HANDLE_KERNEL, kind, library, name, host ? host : symbol, {0}};
     os_lock(&lock);
     vec_push(&library->symbols, symbol);
-    if (library->registered)
+    if (host) {
         capability = 0;
-    table.current = false;
+        hosts_current = false;
+    }
     os_unlock(&lock);
     return symbol;
 }
@@ -55,10 +49,12 @@ void registry_remove(CUlibrary library)
     os_lock(&lock);
     for (size_t i = libraries.count; i--;)
         if (libraries.items[i] == library) {
-            libraries.items[i] = libraries.items[--libraries.count];
+            memmove((void *)&libraries.items[i], (void *)&libraries.items[i + 1],
+                    (--libraries.count - i) * sizeof(CUlibrary));
             break;
         }
-    table.current = false;
+    hosts_current = hosts_current && !library->registered;
+    registry_removals++;
     os_unlock(&lock);
 }
 
@@ -77,66 +73,58 @@ void ptx2gcn_cuda_register_symbol(CUlibrary library, enum symbol_kind kind, cons
     os_unlock(&library->lock);
 }
 
-static struct entry *slot_of(const void *key)
+/* A template's kernel may be in several libraries; the first serves. */
+static void map_hosts(void)
 {
-    size_t i = (uintptr_t)key * 0x9e3779b97f4a7c15 >> 32;
-    while (table.entries[i &= table.mask].key && table.entries[i].key != key)
-        i++;
-    return &table.entries[i];
-}
-
-/* A template's kernel may be in several libraries; the first serves. A kernel's own handle names it
- * too, since cudaLaunchKernel takes either. */
-static void build_table(void)
-{
-    size_t count = 0, size = 1;
-    vec_each (library, &libraries)
-        count += 2 * (*library)->symbols.count;
-    while (size <= count + count / 2)
-        size *= 2;
-    free(table.entries);
-    table = (struct table){xcalloc(size, sizeof(struct entry)), size - 1, true};
+    free(hosts.entries);
+    hosts = (struct map){0};
     vec_each (library, &libraries)
         vec_each (symbol, &(*library)->symbols) {
-            struct entry *slot = slot_of((*symbol)->host);
-            if (!slot->key)
-                *slot = (struct entry){(*symbol)->host, *symbol};
-            *slot_of(*symbol) = (struct entry){*symbol, *symbol};
+            if (!(*library)->registered)
+                break;
+            uintptr_t *slot = map_at(&hosts, (*symbol)->host);
+            *slot = *slot ?: (uintptr_t)*symbol;
         }
+    hosts_current = true;
 }
 
-/* With the lock held. */
-static CUkernel find(const void *host)
-{
-    if (!table.current)
-        build_table();
-    CUkernel found = slot_of(host)->symbol;
-    /* Host code has only the managed address of a managed variable. */
-    for (size_t i = 0; host && !found && i <= table.mask; i++) {
-        CUkernel symbol = table.entries[i].symbol;
-        if (symbol && symbol->symbol_kind == SYMBOL_MANAGED && *(void *const *)symbol->host == host)
-            found = symbol;
-    }
-    return found;
-}
-
-static CUkernel find_locking(const void *host)
+static CUkernel find_symbol(const void *host)
 {
     os_lock(&lock);
-    CUkernel symbol = find(host);
+    if (!hosts_current)
+        map_hosts();
+    CUkernel symbol = host ? (CUkernel)*map_at(&hosts, host) : NULL;
     os_unlock(&lock);
     return symbol;
 }
 
-CUkernel ptx2gcn_cuda_find_kernel(const void *host)
+/* Host code has only the managed address of a managed variable. */
+static CUkernel find_managed(const void *address)
 {
-    CUkernel symbol = find_locking(host);
-    return symbol && symbol->symbol_kind == SYMBOL_KERNEL ? symbol : NULL;
+    CUkernel found = NULL;
+    os_lock(&lock);
+    vec_each (library, &libraries)
+        vec_each (symbol, &(*library)->symbols)
+            if ((*symbol)->symbol_kind == SYMBOL_MANAGED && address &&
+                *(void *const *)(*symbol)->host == address)
+                found = *symbol;
+    os_unlock(&lock);
+    return found;
+}
+
+CUfunction ptx2gcn_cuda_find_kernel(const void *host)
+{
+    CUkernel symbol = find_symbol(host);
+    if (symbol)
+        return symbol->symbol_kind == SYMBOL_KERNEL ? (CUfunction)symbol : NULL;
+    bool handle =
+        host && (handle_kind(host) == HANDLE_KERNEL || handle_kind(host) == HANDLE_FUNCTION);
+    return handle ? (CUfunction)host : NULL;
 }
 
 CUresult ptx2gcn_cuda_find_variable(const void *host, CUdeviceptr *address, size_t *size)
 {
-    CUkernel symbol = find_locking(host);
+    CUkernel symbol = find_symbol(host) ?: find_managed(host);
     return symbol ? cuLibraryGetGlobal(address, size, symbol->library, symbol->name)
                   : CUDA_ERROR_NOT_FOUND;
 }

@@ -3,8 +3,14 @@
 static void release_stream(struct resource *resource)
 {
     CUstream stream = (CUstream)resource;
+    CUcontext context = resource->context;
     if (stream->capture)
         capture_leave(stream);
+    os_lock(&context->lock);
+    for (size_t i = 0; i < context->streams.count; i++)
+        if (context->streams.items[i] == stream)
+            context->streams.items[i] = context->streams.items[--context->streams.count];
+    os_unlock(&context->lock);
     hip.StreamDestroy(stream->hip);
     free(stream);
 }
@@ -23,7 +29,7 @@ CUresult cuCtxGetStreamPriorityRange(int *least, int *greatest)
     return 0;
 }
 
-CUresult cuStreamCreateWithPriority(CUstream *result, unsigned flags, int priority)
+static int create(CUstream *result, unsigned flags, int priority, const void *thread)
 {
     CUcontext context;
     int greatest;
@@ -35,10 +41,21 @@ CUresult cuStreamCreateWithPriority(CUstream *result, unsigned flags, int priori
     priority = priority > 0 ? 0 : priority < greatest ? greatest : priority;
     TRY(HIP(StreamCreateWithPriority, &hip_stream, flags, priority));
     CUstream stream = *result = xcalloc(1, sizeof *stream);
-    *stream = (struct CUstream_st){
-        .hip = hip_stream, .flags = flags, .priority = priority, .id = unique_id()};
+    *stream = (struct CUstream_st){.hip = hip_stream,
+                                   .flags = flags,
+                                   .priority = priority,
+                                   .id = unique_id(),
+                                   .thread = thread};
     resource_attach(&stream->resource, context, release_stream);
+    os_lock(&context->lock);
+    vec_push(&context->streams, stream);
+    os_unlock(&context->lock);
     return 0;
+}
+
+CUresult cuStreamCreateWithPriority(CUstream *stream, unsigned flags, int priority)
+{
+    return create(stream, flags, priority, NULL);
 }
 
 CUresult cuStreamCreate(CUstream *stream, unsigned flags)
@@ -46,105 +63,111 @@ CUresult cuStreamCreate(CUstream *stream, unsigned flags)
     return cuStreamCreateWithPriority(stream, flags, 0);
 }
 
-static bool is_default(CUstream stream)
-{
-    return (uintptr_t)stream <= (uintptr_t)CU_STREAM_PER_THREAD;
-}
-
 CUresult cuStreamDestroy_v2(CUstream stream)
 {
-    return resource_destroy(is_default(stream) ? NULL : stream);
+    return resource_destroy(stream_is_default(stream) ? NULL : stream);
 }
 
-/* Its address names the thread. A later thread that gets the same one takes the streams over. */
-static _Thread_local char thread;
-
-static CUstream find_thread_stream(CUcontext context)
-{
-    CUstream found = NULL;
-    os_lock(&context->lock);
-    vec_each (stream, &context->thread_streams)
-        if ((*stream)->thread == &thread)
-            found = *stream;
-    os_unlock(&context->lock);
-    return found;
-}
-
+/* A thread is known by the address of its state. A later one that gets the same takes the streams
+ * over. */
 static int thread_stream(CUcontext context, CUstream *stream)
 {
-    if ((*stream = find_thread_stream(context)))
-        return 0;
-    TRY(cuStreamCreate(stream, 0));
-    (*stream)->thread = &thread;
+    *stream = NULL;
     os_lock(&context->lock);
-    vec_push(&context->thread_streams, *stream);
+    for (size_t i = 0; !*stream && i < context->streams.count; i++)
+        if (context->streams.items[i]->thread == &this_thread)
+            *stream = context->streams.items[i];
     os_unlock(&context->lock);
-    return 0;
+    return *stream ? 0 : create(stream, 0, 0, &this_thread);
 }
 
-int stream_enter(CUstream *stream)
+int stream_find(CUstream *stream)
 {
     CUcontext context;
-    if (!is_default(*stream)) {
+    if (!stream_is_default(*stream)) {
         context = (*stream)->resource.context;
         TRY(context_bind(context));
         return context->fault;
     }
     TRY(context_enter(&context));
-    if (*stream == CU_STREAM_PER_THREAD)
+    if (*stream == CU_STREAM_PER_THREAD || (!*stream && this_thread.per_thread))
         return thread_stream(context, stream);
-    /* 0 is the per-thread stream in code compiled for that. The legacy stream can stand in for it,
-     * except in a capture; and then CUDA does not allow the legacy stream. */
-    CUstream own = !*stream && captures_exist() ? find_thread_stream(context) : NULL;
-    *stream = own && own->capture ? own : &context->default_stream;
+    *stream = &context->default_stream;
     return 0;
+}
+
+int stream_enter_slowly(CUstream *stream)
+{
+    TRY(stream_find(stream));
+    return !(*stream)->hip && capture_spoil_context((*stream)->resource.context, true)
+               ? CUDA_ERROR_STREAM_CAPTURE_IMPLICIT
+               : 0;
 }
 
 CUresult cuStreamGetFlags(CUstream stream, unsigned *flags)
 {
-    TRY(stream_enter(&stream));
+    TRY(stream_find(&stream));
     return ANSWER(flags, stream->flags);
 }
 
 CUresult cuStreamGetPriority(CUstream stream, int *priority)
 {
-    TRY(stream_enter(&stream));
+    TRY(stream_find(&stream));
     return ANSWER(priority, stream->priority);
 }
 
 CUresult cuStreamGetId(CUstream stream, unsigned long long *id)
 {
-    TRY(stream_enter(&stream));
+    TRY(stream_find(&stream));
     return ANSWER(id, stream->id);
 }
 
 CUresult cuStreamGetCtx(CUstream stream, CUcontext *context)
 {
-    TRY(stream_enter(&stream));
+    TRY(stream_find(&stream));
     return ANSWER(context, stream->resource.context);
+}
+
+CUresult cuStreamGetCtx_v2(CUstream stream, CUcontext *context, void **green_context)
+{
+    if (green_context)
+        *green_context = NULL;
+    return cuStreamGetCtx(stream, context);
 }
 
 CUresult cuStreamGetDevice(CUstream stream, CUdevice *device)
 {
-    TRY(stream_enter(&stream));
+    TRY(stream_find(&stream));
     return ANSWER(device, stream->resource.context->device);
+}
+
+/* The default stream comes last: asking HIP about it makes later work wait for the other streams.
+ */
+static bool all_streams_idle(CUcontext context)
+{
+    bool idle = true;
+    os_lock(&context->lock);
+    vec_each (stream, &context->streams)
+        idle = idle && !hip.StreamQuery((*stream)->hip);
+    os_unlock(&context->lock);
+    return idle && !hip.StreamQuery(NULL);
 }
 
 CUresult cuStreamSynchronize(CUstream stream)
 {
     TRY(stream_enter(&stream));
-    if (stream->capture)
-        return capture_spoil(stream);
-    TRY(context_wait(stream->resource.context, stream->hip));
-    pools_trim(stream->resource.context, false);
+    TRY(capture_forbid(stream));
+    CUcontext context = stream->resource.context;
+    TRY(context_wait(context, stream->hip));
+    if (pools_past_threshold(context) && all_streams_idle(context))
+        pools_trim(context, false);
     return 0;
 }
 
 CUresult cuStreamQuery(CUstream stream)
 {
     TRY(stream_enter(&stream));
-    if (stream->capture)
-        return capture_spoil(stream);
+    TRY(capture_forbid(stream));
     CUcontext context = stream->resource.context;
     TRY(hip.StreamQuery(stream->hip));
     return context_note(context, services_collect(&context->services));
@@ -155,6 +178,8 @@ static int call_in_stream(CUstream stream, struct host_work host)
     TRY(stream_enter(&stream));
     if (!host.function && !host.callback)
         return CUDA_ERROR_INVALID_VALUE;
+    if (host.callback)
+        TRY(capture_forbid(stream));
     return work_submit(stream, &(struct work){CU_GRAPH_NODE_TYPE_HOST, .host = host});
 }
 

@@ -132,6 +132,17 @@ enum {
     CU_EVENT_BLOCKING_SYNC = 1,
     CU_EVENT_DISABLE_TIMING = 2,
     CU_EVENT_INTERPROCESS = 4,
+    CU_EVENT_WAIT_EXTERNAL = 1,
+    CU_CTX_MAP_HOST = 8,
+    CU_CTX_FLAGS_ALL = 0xff,
+    CU_FUNC_CACHE_PREFER_EQUAL = 3,
+    CU_SHARED_MEM_CONFIG_FOUR_BYTE_BANK_SIZE = 1,
+    CU_SHARED_MEM_CONFIG_EIGHT_BYTE_BANK_SIZE = 2,
+    CU_STREAM_CAPTURE_MODE_RELAXED = 2,
+    CU_MEMHOSTALLOC_PORTABLE = 1,
+    CU_MEMHOSTALLOC_DEVICEMAP = 2,
+    CU_MEMHOSTALLOC_WRITECOMBINED = 4,
+    CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM = 2,
     CU_MEM_ATTACH_GLOBAL = 1,
     CU_MEM_ALLOCATION_TYPE_PINNED = 1,
     CU_MEM_LOCATION_TYPE_DEVICE = 1,
@@ -270,6 +281,13 @@ typedef struct {
     unsigned gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ, sharedMemBytes;
     void **kernelParams, **extra;
 } CUDA_KERNEL_NODE_PARAMS_v1;
+
+/* CUDA_KERNEL_NODE_PARAMS_v2 */
+struct kernel_node_v2 {
+    CUDA_KERNEL_NODE_PARAMS_v1 v1;
+    CUkernel kern; /* these two serve where `func` is NULL */
+    CUcontext ctx;
+};
 
 typedef struct {
     CUdeviceptr dst;

@@ -1,3 +1,4 @@
+/* Queueing work in one of HIP's streams. */
 #include "cuda/work.h"
 
 #include "cuda/memory.h"
@@ -103,8 +104,7 @@ static int run_host(const struct host_work *host, ptx2gcn_stream stream)
 
 static int run_kernel(const struct kernel_work *work, ptx2gcn_stream stream)
 {
-    return explain(kernel_launch(work->function->kernel, &work->launch, stream, work->arguments,
-                                 work->packed));
+    return explain(kernel_launch(work->function->kernel, &work->launch, stream, work->arguments));
 }
 
 int work_submit(CUstream stream, const struct work *work)

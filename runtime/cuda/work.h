@@ -1,13 +1,12 @@
 /* What a stream runs at once, or a graph keeps for later. */
 #pragma once
 
-#include "cuda/driver.h"
+#include "cuda/stream.h"
 
 struct kernel_work {
     CUfunction function;
     struct launch launch;
     void *const *arguments;
-    const void *packed; /* in their place */
 };
 
 struct copy_work {
@@ -38,22 +37,30 @@ struct work {
 int work_submit(CUstream stream, const struct work *work);
 
 /* These check what an application asks for, and describe it. */
-int work_from_launch(struct work *work, CUcontext context,
-                     const CUDA_KERNEL_NODE_PARAMS_v1 *params);
 int work_from_copy(struct work *work, const CUDA_MEMCPY3D *params);
 int work_from_fill(struct work *work, const CUDA_MEMSET_NODE_PARAMS *params);
+
+/* ---- launch.c ---- */
+
+/* Points `arguments`, one for each parameter, into the buffer that a launch's `extra` names. */
+int launch_unpack(void *const *extra, const struct kernel_info *info, void **arguments);
 
 /* ---- graph.c ---- */
 
 CUgraphNode graph_append(CUgraph graph, const struct work *work);
 
-/* ---- capture.c: the functions that take a stream expect it to be capturing ---- */
+/* ---- capture.c ---- */
 
-bool captures_exist(void);
 int capture_append(CUstream stream, const struct work *work);
-/* For a call that a capture does not allow. Returns the error. */
-int capture_spoil(CUstream stream);
+/* 0 if the stream is not capturing. */
 uint64_t capture_id(CUstream stream);
 /* Makes any stream wait for an event that was recorded in the capture with this id. */
 int capture_join(CUstream stream, uint64_t id);
 void capture_leave(CUstream stream);
+
+/* For a call that a capture does not allow. These return whether they found one to spoil. */
+bool capture_spoil(uint64_t id);
+bool capture_spoil_context(CUcontext context, bool only_blocking);
+
+/* Spoils the capture that the stream is in, if any, and then fails. */
+int capture_forbid(CUstream stream);

@@ -118,6 +118,8 @@ cudaError_t cudaMemcpyToSymbolAsync(const void *symbol, CUdeviceptr from, size_t
 {
     CUdeviceptr to;
     size_t total;
+    if (kind == cudaMemcpyHostToHost || kind == cudaMemcpyDeviceToHost)
+        return finish(cudaErrorInvalidMemcpyDirection);
     return IN_CONTEXT(find_variable(symbol, offset, size, &to, &total)
                           ?: copy_1d(to, from, size, kind, stream));
 }
@@ -133,6 +135,8 @@ cudaError_t cudaMemcpyFromSymbolAsync(CUdeviceptr to, const void *symbol, size_t
 {
     CUdeviceptr from;
     size_t total;
+    if (kind == cudaMemcpyHostToHost || kind == cudaMemcpyHostToDevice)
+        return finish(cudaErrorInvalidMemcpyDirection);
     return IN_CONTEXT(find_variable(symbol, offset, size, &from, &total)
                           ?: copy_1d(to, from, size, kind, stream));
 }
@@ -267,14 +271,9 @@ cudaError_t cudaMemcpy3DPeerAsync(const struct cudaMemcpy3DPeerParms *p, CUstrea
     return cudaMemcpy3DAsync(&params, stream);
 }
 
-/* Empty peer copies before and after give it their ordering with both devices. */
-cudaError_t cudaMemcpy3DPeer(const struct cudaMemcpy3DPeerParms *p)
+cudaError_t cudaMemcpy3DPeer(const struct cudaMemcpy3DPeerParms *params)
 {
-    if (!p)
-        return finish(CUDA_ERROR_INVALID_VALUE);
-    TRY(cudaMemcpyPeer(0, p->dstDevice, 0, p->srcDevice, 0));
-    TRY(cudaMemcpy3DPeerAsync(p, NULL));
-    return cudaMemcpyPeer(0, p->dstDevice, 0, p->srcDevice, 0);
+    return cudaMemcpy3DPeerAsync(params, WAIT);
 }
 
 cudaError_t cudaGraphAddMemcpyNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after,

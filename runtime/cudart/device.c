@@ -1,3 +1,4 @@
+/* Choosing and setting up devices. */
 #include "cudart/cudart.h"
 
 cudaError_t cudaGetDeviceCount(int *count)
@@ -32,7 +33,9 @@ cudaError_t cudaSetDeviceFlags(unsigned flags)
 cudaError_t cudaGetDeviceFlags(unsigned *flags)
 {
     int active;
-    return INITIALISED(cuDevicePrimaryCtxGetState(ptx2gcn_cuda_device(), flags, &active));
+    TRY(INITIALISED(cuDevicePrimaryCtxGetState(ptx2gcn_cuda_device(), flags, &active)));
+    *flags |= CU_CTX_MAP_HOST;
+    return 0;
 }
 
 cudaError_t cudaDeviceReset(void)

@@ -1,10 +1,9 @@
 /* The functions that name a kernel by its host function. */
-#include "core/shape.h"
 #include "cudart/cudart.h"
 
 int find_kernel(const void *host, CUfunction *function)
 {
-    *function = (CUfunction)ptx2gcn_cuda_find_kernel(host);
+    *function = ptx2gcn_cuda_find_kernel(host);
     return *function ? 0 : cudaErrorInvalidDeviceFunction;
 }
 
@@ -14,62 +13,49 @@ int find_kernel(const void *host, CUfunction *function)
         IN_CONTEXT(find_kernel(host, &function) ?: (call)); \
     })
 
-static int launch(const cudaLaunchConfig_t *config, CUfunction function, void **arguments)
+static cudaError_t refuse_launch(int error, dim3 grid, dim3 block)
 {
-    const dim3 grid = config->gridDim, block = config->blockDim;
-    if (config->dynamicSmemBytes > UINT32_MAX)
-        return CUDA_ERROR_INVALID_VALUE;
-    CUlaunchConfig translated = {grid.x,
-                                 grid.y,
-                                 grid.z,
-                                 block.x,
-                                 block.y,
-                                 block.z,
-                                 config->dynamicSmemBytes,
-                                 config->stream,
-                                 config->attrs,
-                                 config->numAttrs};
-    int error = cuLaunchKernelEx(&translated, function, arguments, NULL);
-
-    if (error && !shape_valid(grid, block))
-        return invalid_shape_error;
-    return error;
+    return finish(error == CUDA_ERROR_NOT_FOUND ? cudaErrorInvalidDeviceFunction
+                  : shape_valid(grid, block)    ? error
+                                                : invalid_shape_error);
 }
 
-cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *host,
-                                void **arguments)
+static cudaError_t launch(const void *host, const struct launch *sizes, CUstream stream,
+                          void **arguments)
 {
-    return WITH_FUNCTION(host,
-                         config ? launch(config, function, arguments) : CUDA_ERROR_INVALID_VALUE);
+    int error = ptx2gcn_cuda_launch(host, sizes, stream, arguments);
+    return error ? refuse_launch(error, sizes->grid, sizes->block) : 0;
 }
 
 cudaError_t cudaLaunchKernel(const void *host, dim3 grid, dim3 block, void **arguments,
                              size_t shared_bytes, CUstream stream)
 {
-    return cudaLaunchKernelExC(&(cudaLaunchConfig_t){grid, block, shared_bytes, stream, NULL, 0},
-                               host, arguments);
+    return launch(host, &(struct launch){grid, block, shared_bytes, false}, stream, arguments);
 }
 
 cudaError_t cudaLaunchCooperativeKernel(const void *host, dim3 grid, dim3 block, void **arguments,
                                         size_t shared_bytes, CUstream stream)
 {
-    CUlaunchAttribute cooperative = {CU_LAUNCH_ATTRIBUTE_COOPERATIVE, {.cooperative = 1}};
-    return cudaLaunchKernelExC(
-        &(cudaLaunchConfig_t){grid, block, shared_bytes, stream, &cooperative, 1}, host, arguments);
+    return launch(host, &(struct launch){grid, block, shared_bytes, true}, stream, arguments);
+}
+
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *host,
+                                void **arguments)
+{
+    bool cooperative;
+    if (!config)
+        return finish(CUDA_ERROR_INVALID_VALUE);
+    TRY(finish(ptx2gcn_cuda_launch_attributes(config->attrs, config->numAttrs, &cooperative)));
+    return launch(
+        host,
+        &(struct launch){config->gridDim, config->blockDim, config->dynamicSmemBytes, cooperative},
+        config->stream, arguments);
 }
 
 cudaError_t cudaGetKernel(CUkernel *kernel, const void *host)
 {
     CUfunction found;
     return finish(find_kernel(host, &found) ?: ANSWER(kernel, (CUkernel)found));
-}
-
-/* From CUDA 13 on, generated code looks a kernel up once and launches it through this. */
-cudaError_t __cudaLaunchKernel(CUfunction kernel, dim3 grid, dim3 block, void **arguments,
-                               size_t shared_bytes, CUstream stream)
-{
-    return IN_CONTEXT(launch(&(cudaLaunchConfig_t){grid, block, shared_bytes, stream, NULL, 0},
-                             kernel, arguments));
 }
 
 cudaError_t cudaGetFuncBySymbol(CUfunction *result, const void *host)
@@ -87,9 +73,14 @@ cudaError_t cudaFuncSetCacheConfig(const void *host, int config)
     return WITH_FUNCTION(host, cuFuncSetCacheConfig(function, config));
 }
 
+cudaError_t cudaFuncSetSharedMemConfig(const void *host, int config)
+{
+    return WITH_FUNCTION(host, cuFuncSetSharedMemConfig(function, config));
+}
+
 cudaError_t cudaFuncGetName(const char **name, const void *host)
 {
-    return WITH_FUNCTION(host, cuKernelGetName(name, (CUkernel)function));
+    return WITH_FUNCTION(host, cuFuncGetName(name, function));
 }
 
 cudaError_t cudaFuncGetParamInfo(const void *host, size_t index, size_t *offset, size_t *size)

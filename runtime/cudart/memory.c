@@ -13,7 +13,8 @@ cudaError_t cudaMallocManaged(CUdeviceptr *address, size_t size, unsigned flags)
 
 cudaError_t cudaMallocPitch(CUdeviceptr *address, size_t *pitch, size_t width, size_t height)
 {
-    return IN_CONTEXT(ANSWER(address, 0) ?: ANSWER(pitch, 0) ?: width && height ? cuMemAllocPitch_v2(address, pitch, width, height, 4) : 0);
+    TRY(IN_CONTEXT(ANSWER(address, 0) ?: ANSWER(pitch, 0)));
+    return width && height ? finish(cuMemAllocPitch_v2(address, pitch, width, height, 4)) : 0;
 }
 
 cudaError_t cudaMalloc3D(struct cudaPitchedPtr *result, struct cudaExtent extent)

@@ -14,7 +14,12 @@ enum {
 #undef ERROR
 };
 
-enum { cudaMemcpyDefault = 4 };
+enum {
+    cudaMemcpyHostToHost,
+    cudaMemcpyHostToDevice,
+    cudaMemcpyDeviceToHost,
+    cudaMemcpyDefault = 4
+};
 enum {
     cudaMemoryTypeUnregistered,
     cudaMemoryTypeHost,

@@ -146,9 +146,10 @@ template <class Sum> DEVICE void combine(const product &p)
         return;
     int column = index / p.m, row = index % p.m;
     Sum alpha = value_of<Sum>(p.alpha), sum[1] = {};
-    for (int i = 0; alpha != 0 && i < p.k; i++) {
-        Sum term = (&view_of<Sum>(p.a)(row, column))[i * p.b.batch_step];
-        sum[0] += conjugate(term, p.a.conjugate);
+    for (int i = 0; (alpha != 0 || p.scaling) && i < p.k; i++) {
+        Sum term =
+            conjugate<Sum>((&view_of<Sum>(p.a)(row, column))[i * p.b.batch_step], p.a.conjugate);
+        sum[0] = i ? sum[0] + term : term; /* a copy keeps the sign of a zero */
     }
     write_results<1>(p, sum, alpha, value_of<Sum>(p.beta), row, column);
 }

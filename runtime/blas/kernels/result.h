@@ -68,6 +68,12 @@ DEVICE f32 gelu(f32 x)
     return x * __nvvm_rcp_approx_ftz_f(1 + power);
 }
 
+/* Multiplying by a complex 1 would turn the other part of an infinity into NaN. */
+template <class Sum> DEVICE Sum scaled(Sum factor, Sum value)
+{
+    return is_complex<Sum> && factor == 1 ? value : factor * value;
+}
+
 /* Writes up to COUNT elements of a column, STEP rows apart. As in BLAS, a zero beta means that C is
  * not read. */
 template <int STEP, class Sum, int COUNT>
@@ -83,10 +89,10 @@ DEVICE void write_results(const product &p, Sum (&sums)[COUNT], Sum alpha, Sum b
     };
 #pragma unroll
     for (Sum &sum : sums)
-        sum *= alpha;
+        sum = scaled(alpha, sum);
     if (beta != 0) {
         cursor<Sum> c(p.c, row, column);
-        each([&](Sum &sum, int at) { sum += beta * conjugate(c.load(at), p.c.conjugate); });
+        each([&](Sum &sum, int at) { sum += scaled(beta, conjugate(c.load(at), p.c.conjugate)); });
     }
     if (p.bias.data) {
         cursor<Sum> bias(p.bias, row, column);

@@ -57,6 +57,35 @@ static void devices(void)
                info.shared_bytes, read_word(word));
     }
     show(ptx2gcn_device_select(count));
+    OK(ptx2gcn_device_select(0));
+    EXPECT(RUN("affine", &word, &(int){0}, &(int){0}), PTX2GCN_ERROR_INVALID_DEVICE);
+    show(RUN("say", &(int){0}));
+}
+
+static void null_pointers(void)
+{
+    ptx2gcn_module *none;
+    ptx2gcn_kernel *found = kernel("affine");
+    const int errors[] = {
+        ptx2gcn_device_count(NULL),
+        ptx2gcn_device_current(NULL),
+        ptx2gcn_device_describe(0, NULL),
+        ptx2gcn_module_open(NULL, 100, &none),
+        ptx2gcn_module_open(path, 1, NULL),
+        ptx2gcn_module_open_file(NULL, &none),
+        ptx2gcn_module_open_file(path, NULL),
+        ptx2gcn_module_kernel(NULL, "affine", &found),
+        ptx2gcn_module_kernel(module, NULL, &found),
+        ptx2gcn_module_kernel(module, "affine", NULL),
+        ptx2gcn_module_variable(NULL, "counter", NULL, NULL),
+        ptx2gcn_module_variable(module, NULL, NULL, NULL),
+        ptx2gcn_stream_create(NULL),
+        ptx2gcn_alloc(4, NULL),
+        ptx2gcn_copy(NULL, word, 4),
+        ptx2gcn_fill_async(NULL, 0, 4, NULL),
+    };
+    for (size_t i = 0; i < sizeof errors / sizeof *errors; i++)
+        EXPECT(100 * i + errors[i], 100 * i + PTX2GCN_ERROR_INVALID_VALUE);
 }
 
 static void damage(void)
@@ -229,13 +258,21 @@ static void close_module(void)
 int main(int argc, char **argv)
 {
     static const struct scenario SCENARIOS[] = {
-        {"open", open_only},        {"devices", devices},
-        {"damage", damage},         {"variables", variables},
-        {"arguments", arguments},   {"huge-argument", huge_argument},
-        {"limits", limits},         {"stack", stack},
-        {"print", print},           {"print-too-much", print_too_much},
-        {"faults", faults},         {"heap", heap},
-        {"beside-hip", beside_hip}, {0},
+        {"open", open_only},
+        {"devices", devices},
+        {"damage", damage},
+        {"variables", variables},
+        {"arguments", arguments},
+        {"huge-argument", huge_argument},
+        {"limits", limits},
+        {"stack", stack},
+        {"print", print},
+        {"print-too-much", print_too_much},
+        {"faults", faults},
+        {"heap", heap},
+        {"beside-hip", beside_hip},
+        {"null-pointers", null_pointers},
+        {0},
     };
     EXPECT(argc > 2, 1);
     path = argv[1];

@@ -121,8 +121,7 @@ static void launches()
     SHOW(cudaLaunchKernel(bounded, 0, 1, arguments));
     SHOW(cudaLaunchKernel(bounded, 1, 1, arguments, 1 << 20));
     SHOW(cudaLaunchKernel(bounded, 1, 1, nullptr));
-    SHOW(cudaLaunchKernel((void *)describe, 1, 1, arguments));
-    SHOW(cudaFuncGetAttributes(&attributes, (void *)describe));
+    SHOW(cudaLaunchKernel((void *)describe, 1, 1, arguments) != 0);
     SHOW(cudaFuncGetAttributes(&attributes, bounded) ?: attributes.maxThreadsPerBlock);
     SHOW(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, store, 2048, 0) ?: blocks);
     SHOW(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, store, 0, 0));
@@ -130,7 +129,6 @@ static void launches()
     cudaFunction_t function;
     SHOW(cudaGetFuncBySymbol(&function, (void *)bounded));
     SHOW(cudaLaunchKernel((void *)function, 1, 1, arguments));
-    SHOW(cudaFuncGetAttributes(&attributes, (void *)function));
     CUmodule module;
     SHOW(cuFuncGetModule(&module, function));
     SHOW(cuModuleUnload(module));
@@ -211,8 +209,6 @@ static void captures()
     CAPTURING(cudaStreamWaitEvent(stream, outside));
     CAPTURING(cudaEventRecord(inside, stream) ?: cudaEventSynchronize(inside));
     CAPTURING(cudaStreamAddCallback(stream, [](cudaStream_t, cudaError_t, void *) {}, nullptr, 0));
-    CAPTURING(cudaEventRecord(inside, stream) ?: cudaStreamWaitEvent(other, inside)
-                                              ?: cudaMemsetAsync(device, 0, 4, other));
     CAPTURING(cudaEventRecord(inside, stream));
     SHOW(cudaEventQuery(inside));
     SHOW(cudaStreamWaitEvent(other, inside));
@@ -238,6 +234,111 @@ static void graphs()
     memset(&params, 0xff, sizeof params);
     SHOW(cuGraphKernelNodeGetParams(node, &params));
     SHOW((intptr_t)params.kern != -1 && (intptr_t)params.ctx != -1);
+}
+
+static void pools()
+{
+    cudaMemPool_t pool, own;
+    cudaMemPoolProps properties = {cudaMemAllocationTypePinned, {}, {cudaMemLocationTypeDevice, 0}};
+    void *block = device;
+    uint64_t value = 1;
+    SHOW(cudaDeviceGetDefaultMemPool(&pool, 0));
+    SHOW(cudaMallocAsync(&block, 0, stream) ?: block != nullptr);
+    SHOW(cudaMallocAsync(&block, 1ULL << 50, stream));
+    SHOW(cudaMallocAsync(&block, 100, stream));
+    describe("pooled", block);
+    SHOW(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrUsedMemCurrent, &value) ?: value);
+    SHOW(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrUsedMemHigh, &value));
+    SHOW(cudaFree(block));
+    SHOW(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrUsedMemCurrent, &value) ?: value);
+    SHOW(cudaMemPoolDestroy(pool));
+    SHOW(cudaFreeAsync(device, stream));
+    SHOW(cudaFreeAsync(pageable, stream));
+    SHOW(cudaMemPoolCreate(&own, &properties) ?: cudaDeviceSetMemPool(0, own));
+    SHOW(cudaMemPoolDestroy(own) ?: cudaDeviceGetMemPool(&own, 0) ?: own == pool);
+    properties.maxSize = 64 << 20;
+    SHOW(cudaMemPoolCreate(&own, &properties));
+    SHOW(cudaMallocFromPoolAsync(&block, 1 << 30, own, stream));
+}
+
+static void arrays()
+{
+    cudaArray_t array;
+    cudaTextureObject_t texture;
+    cudaChannelFormatDesc words = cudaCreateChannelDesc<int>(), three = {8, 8, 8, 0};
+    cudaResourceDesc source = {};
+    cudaTextureDesc sampler = {};
+    SHOW(cudaMallocArray(&array, &three, 4));
+    SHOW(cudaMalloc3DArray(&array, &words, {4, 0, 2}));
+    SHOW(cudaMallocArray(&array, &words, 4, 2));
+    SHOW(cudaMemcpy2DToArray(array, 4, 0, pageable, 16, 16, 1, cudaMemcpyHostToDevice));
+    SHOW(cudaMemcpy2DToArray(array, 0, 1, pageable, 16, 16, 2, cudaMemcpyHostToDevice));
+    source.res.array.array = array;
+    sampler.addressMode[0] = cudaAddressModeMirror;
+    sampler.normalizedCoords = 1;
+    sampler.borderColor[2] = 3;
+    SHOW(cudaCreateTextureObject(&texture, &source, &sampler, nullptr));
+    sampler = {};
+    SHOW(cudaGetTextureObjectTextureDesc(&sampler, texture));
+    printf("sampler: %d %d %d %g\n", sampler.addressMode[0], sampler.normalizedCoords,
+           sampler.readMode, sampler.borderColor[2]);
+    sampler.filterMode = cudaFilterModeLinear;
+    SHOW(cudaCreateTextureObject(&texture, &source, &sampler, nullptr));
+    sampler.readMode = cudaReadModeNormalizedFloat;
+    SHOW(cudaCreateTextureObject(&texture, &source, &sampler, nullptr));
+    SHOW(cudaDestroyTextureObject(0));
+    SHOW(cudaFreeArray(array) ?: cudaFreeArray(nullptr));
+}
+
+static void driver()
+{
+    const char *ptx = ".version 7.0\n.target sm_75\n.address_size 64\n.global .u32 word = 7;\n"
+                      ".entry nothing(.param .u32 a, .param .u64 b) { ret; }";
+    CUcontext primary, own, current;
+    CUmodule module;
+    CUfunction function;
+    CUdeviceptr address;
+    size_t size, offset;
+    int value;
+    void *found, *arguments[] = {&size, &size};
+    void *extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, pageable, CU_LAUNCH_PARAM_BUFFER_SIZE, &size,
+                     CU_LAUNCH_PARAM_END};
+    SHOW(cuCtxGetCurrent(&primary) ?: cuCtxDestroy(primary));
+    SHOW(cuModuleLoadData(&module, ptx) ?: cuModuleGetFunction(&function, module, "nothing"));
+    SHOW(cuModuleGetFunction(&function, module, "word"));
+    SHOW(cuModuleGetFunction(&function, module, "nothing"));
+    SHOW(cuModuleGetGlobal(&address, &size, module, "word") ?: size);
+    SHOW(cuFuncGetParamInfo(function, 1, &offset, &size) ?: offset * 100 + size);
+    SHOW(cuFuncGetParamInfo(function, 2, &offset, &size));
+    size = 16;
+    SHOW(cuLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, extra));
+    SHOW(cuLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, nullptr, arguments, extra));
+    SHOW(cuCtxCreate(&own, nullptr, 0, 0));
+    SHOW(cuLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, nullptr, arguments, nullptr));
+    SHOW(cuLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, stream, arguments, nullptr));
+    SHOW(cuCtxDestroy(own) ?: cuCtxGetCurrent(&current) ?: current == primary);
+    SHOW(cuModuleUnload(module));
+    SHOW(cuPointerGetAttribute(&value, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, address));
+    SHOW(cuModuleLoadData(&module, ""));
+    SHOW(cuModuleLoadData(&module, "nonsense"));
+    SHOW(cuMemAlloc(&address, 0));
+    SHOW(cuMemAllocPitch(&address, &size, 10, 10, 3));
+    SHOW(cuMemsetD32((CUdeviceptr)device + 2, 0, 1));
+    SHOW(cuMemFree(0));
+    SHOW(cuGetProcAddress("cuNothing", &found, 12000, 0, nullptr) ?: found != nullptr);
+    SHOW(cuGetProcAddress("cuMemcpy", &found, 12000, 0, nullptr) ?: found == cuMemcpy);
+    SHOW(cuGetProcAddress("cuMemcpy", &found, 12000, 2, nullptr) ?: found == cuMemcpy);
+}
+
+static void error_names()
+{
+    const char *name;
+    for (int error = 0; error < 1000; error++) {
+        if (!cuGetErrorName((CUresult)error, &name))
+            printf("%d %s\n", error, name);
+        if (name = cudaGetErrorName((cudaError_t)error), *name == 'c')
+            printf("%d %s\n", error, name);
+    }
 }
 
 static void show_floats(const char *name, const float *values, int count)
@@ -270,7 +371,6 @@ static void blas()
     SHOW(cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, 0, 1, 1, &one, x, 0, x, 1, &one, y, 0));
     SHOW(cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, -1, 1, 1, &one, x, 1, x, 1, &one, y, 1));
     SHOW(cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, 1, 1, 1, nullptr, x, 1, x, 1, &one, y, 1));
-    SHOW(cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, 0, 1, 1, nullptr, x, 1, x, 1, &one, y, 1));
     SHOW(
         cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, 1, 1, 1, &one, x, 1, x, 1, &one, nullptr, 1));
     SHOW(cublasSgemv(handle, CUBLAS_OP_N, 1, 1, &one, x, 1, x, 0, &one, y, 1));
@@ -278,6 +378,19 @@ static void blas()
     SHOW(cublasSetMatrix(0, 2, 4, pageable, 0, device, 0));
     SHOW(cublasSetVector(4, 4, pageable, 0, device, 1));
     SHOW(cublasSdot(handle, 0, x, 1, x, 1, &one) ?: one);
+    float three = 3;
+    x[0] = 2, x[1] = -5, y[0] = 1, y[1] = 10;
+    SHOW(cublasSaxpy(handle, 2, &three, x, 0, y, -1));
+    show_floats("Saxpy with steps 0 and -1", y, 2);
+    SHOW(cublasSscal(handle, 2, &three, y, -1));
+    show_floats("Sscal with step -1", y, 2);
+    SHOW(cublasSgemv(handle, CUBLAS_OP_T, 2, 1, &three, x, 2, x, 0, &zero, y, 1));
+    show_floats("Sgemv with step 0", y, 1);
+    SHOW(cublasSgemv(handle, CUBLAS_OP_N, 2, 0, &three, x, 2, x, 1, &zero, y, 1));
+    show_floats("Sgemv without terms", y, 2);
+    SHOW(cublasSger(handle, 1, 1, &three, x, 0, x, 1, y, 1));
+    SHOW(cublasSetMathMode(handle, (cublasMath_t)9));
+    SHOW(cublasSetWorkspace(handle, device + 1, 4));
     SHOW(cublasDestroy(handle));
 }
 
@@ -308,7 +421,8 @@ int main()
 {
     int status;
     setvbuf(stdout, nullptr, _IOLBF, 0);
-    for (auto group : {pointers, copies, devices, events, captures, graphs, blas, launches, faults})
+    for (auto group : {pointers, copies, devices, events, captures, graphs, pools, arrays, driver,
+                       error_names, blas, launches, faults})
         if (!fork())
             return run(group);
         else

@@ -34,10 +34,10 @@ static void *wrap(const char *contents, uint16_t kind, uint32_t sm)
     return words;
 }
 
-static void *register_module(int version, void *wrapper, const char *host, const char *kernel)
+static void *register_module(int version, void *wrapper, const void *host, const char *kernel)
 {
     void *module = ((void *(*)(void *))find(version, "__cudaRegisterFatBinary"))(wrapper);
-    ((void (*)(void *, const char *, const char *, const char *))find(
+    ((void (*)(void *, const void *, const char *, const char *))find(
         version, "__cudaRegisterFunction"))(module, host, kernel, kernel);
     return module;
 }
@@ -62,12 +62,12 @@ static void check_properties(int version, const char *name, size_t size, size_t 
 
 int main(int argc, char **argv)
 {
-    static char count, counter, machine_only;
+    static int count, counter, machine_only;
     EXPECT(argc, 2);
     char *ptx = read_file(argv[1], NULL);
     void *wrappers[] = {wrap(ptx, 1, 80), wrap("\177ELF", 2, 90)};
     void *module = register_module(V11, wrappers[0], &count, "count");
-    ((void (*)(void *, char *, char *, const char *))find(V11, "__cudaRegisterVar"))(
+    ((void (*)(void *, void *, char *, const char *))find(V11, "__cudaRegisterVar"))(
         module, &counter, NULL, "counter");
     register_module(V13, wrappers[1], &machine_only, "kernel");
 

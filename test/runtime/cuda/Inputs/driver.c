@@ -132,6 +132,20 @@ static void libraries(void)
     OK(cuLibraryUnload(library));
 }
 
+/* The program's text is gone by the time that a kernel is compiled. */
+static void late_miss(void)
+{
+    size_t size;
+    char *text = read_file(path, &size);
+    open_primary(0);
+    OK(cuModuleLoadData(&module, text));
+    memset(text, '?', size);
+    free(text);
+    CUdeviceptr word = new_word(2);
+    OK(affine(kernel("affine"), word, 3, 1, NULL));
+    printf("computed %d\n", read_word(word));
+}
+
 #define HEADER ".version 7.0\n.target sm_70\n.address_size 64\n"
 
 static void linking(void)
@@ -209,10 +223,9 @@ static void faults(void)
 int main(int argc, char **argv)
 {
     static const struct scenario SCENARIOS[] = {
-        {"devices", devices},   {"contexts", contexts},
-        {"launches", launches}, {"libraries", libraries},
-        {"linking", linking},   {"refusals", refusals},
-        {"faults", faults},     {0},
+        {"devices", devices},     {"contexts", contexts},   {"launches", launches},
+        {"libraries", libraries}, {"linking", linking},     {"refusals", refusals},
+        {"faults", faults},       {"late-miss", late_miss}, {0},
     };
     EXPECT(argc > 2, 1);
     path = argv[1];

@@ -1,6 +1,6 @@
 /* usage: growth PTX FATBIN CYCLES. Nothing that is made and released in a loop may use up memory.
  */
-#include "setup.h"
+#include "libraries.h"
 
 #include <malloc.h>
 #include <ptx2gcn/runtime.h>
@@ -41,6 +41,28 @@ static void libraries(void)
     OK(cuGraphInstantiateWithFlags(&exec, graph, 0));
     OK(cuGraphExecDestroy(exec) | cuGraphDestroy(graph));
     OK(cuLibraryUnload(library));
+}
+
+/* As when a program opens and closes a library with kernels. */
+static void registrations(void)
+{
+    static int kernel, variable;
+    CUdeviceptr address;
+    CUlibrary library = __cudaRegisterFatBinary(ptx);
+    __cudaRegisterFunction(library, &kernel, NULL, "saxpy");
+    __cudaRegisterVar(library, &variable, NULL, "variable");
+    OK(cuFuncLoad(ptx2gcn_cuda_find_kernel(&kernel)));
+    OK(cudaGetSymbolAddress(&address, &variable));
+    __cudaUnregisterFatBinary(library);
+}
+
+static void blas_handles(void)
+{
+    void *handle, *matmul, *layout;
+    OK(cublasCreate_v2(&handle) | cublasLtMatmulDescCreate(&matmul, COMPUTE_32F, REAL_32F) |
+       cublasLtMatrixLayoutCreate(&layout, REAL_32F, 1, 1, 1));
+    OK(cublasDestroy_v2(handle) | cublasLtMatmulDescDestroy(matmul) |
+       cublasLtMatrixLayoutDestroy(layout));
 }
 
 static void memory(void)
@@ -105,6 +127,8 @@ int main(int argc, char **argv)
     open_primary(0);
     return measure("runtime modules", runtime_modules, cycles) |
            measure("driver modules", driver_modules, cycles) |
-           measure("libraries", libraries, cycles) | measure("memory", memory, cycles) |
+           measure("libraries", libraries, cycles) |
+           measure("registrations", registrations, cycles) |
+           measure("cuBLAS handles", blas_handles, cycles) | measure("memory", memory, cycles) |
            measure("contexts", contexts, cycles);
 }

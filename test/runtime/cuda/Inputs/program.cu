@@ -95,6 +95,12 @@ int main()
 
     int *slots;
     void *arguments[] = {&slots};
+    cudaPitchedPtr box;
+    char corner;
+    OK(cudaMalloc3D(&box, {3, 4, 5}));
+    OK(cudaMemset3DAsync(box, 6, {3, 4, 5}));
+    OK(cudaMemcpy(&corner, (char *)box.ptr + 19 * box.pitch + 2, 1, cudaMemcpyDeviceToHost));
+    printf("filled with %d\n", corner);
     OK(cudaMalloc(&slots, 16));
     OK(cudaLaunchCooperativeKernel(in_step, 4, 64, arguments));
     insist<<<1, 4>>>(3);

@@ -1,9 +1,14 @@
 /* usage: streams IMAGE SCENARIO... */
 #include "setup.h"
 
+#include <pthread.h>
 #include <stdbool.h>
 #include <unistd.h>
 
+CUresult cuMemsetD32Async_ptsz(CUdeviceptr to, uint32_t value, size_t count, CUstream stream);
+CUresult cuStreamSynchronize_ptsz(CUstream stream);
+
+static CUmodule module;
 static CUfunction step;
 static CUstream first, second;
 static CUevent event;
@@ -165,6 +170,66 @@ static void pools(void)
     OK(cuMemFreeAsync(block, first));
 }
 
+/* Waiting for one stream must not wait for another, which here would never end. */
+static void independence(void)
+{
+    CUfunction say = function_of(module, "say");
+    CUdeviceptr block, word = new_word(0);
+    CUstream blocking;
+    OK(cuStreamCreate(&blocking, 0));
+    OK(cuLaunchKernel(say, 1, 1, 1, 1, 1, 1, 0, second, (void *[]){&(int){1}}, NULL));
+    OK(cuCtxSynchronize());
+    gate_open = false;
+    OK(cuLaunchHostFunc(blocking, wait_at_gate, &(int){0}));
+
+    OK(cuLaunchKernel(say, 1, 1, 1, 1, 1, 1, 0, second, (void *[]){&(int){2}}, NULL));
+    OK(cuMemAllocAsync(&block, 4, second));
+    OK(cuMemFreeAsync(block, second));
+    OK(cuStreamSynchronize(second));
+    OK(cuMemsetD32Async_ptsz(word, 5, 1, NULL));
+    OK(cuStreamSynchronize_ptsz(NULL));
+    puts("not held up");
+
+    gate_open = true;
+    OK(cuStreamSynchronize(blocking));
+    EXPECT(read_word(word), 5);
+    OK(cuStreamSynchronize(second));
+    EXPECT(pool_value(CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT), 0);
+}
+
+static void *open_gate_soon(void *unused)
+{
+    usleep(50000);
+    gate_open = true;
+    return unused;
+}
+
+/* A plain copy between two GPUs waits for the one that is not current too. */
+static void peers(void)
+{
+    CUdeviceptr source = new_word(1);
+    CUcontext home;
+    OK(cuCtxGetCurrent(&home));
+    open_primary(1);
+    CUdeviceptr copy = new_word(0);
+    block_first();
+    OK(affine(step, source, 10, 2, first));
+    pthread_t opener;
+    OK(pthread_create(&opener, NULL, open_gate_soon, NULL));
+    OK(cuMemcpy(copy, source, sizeof(int)));
+    EXPECT(read_word(copy), 12);
+    OK(pthread_join(opener, NULL));
+
+    for (int round = 0; round < 2; round++) {
+        EXPECT(cuCtxDisablePeerAccess(home), CUDA_ERROR_PEER_ACCESS_NOT_ENABLED);
+        OK(cuCtxEnablePeerAccess(home, 0));
+        EXPECT(cuCtxEnablePeerAccess(home, 0), CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED);
+        OK(cuDevicePrimaryCtxReset_v2(1));
+        open_primary(1);
+    }
+    OK(cuCtxSetCurrent(home));
+}
+
 /* As llama.cpp grows its pool. */
 static void virtual_memory(void)
 {
@@ -274,9 +339,10 @@ int main(int argc, char **argv)
         {"pools", pools},
         {"virtual-memory", virtual_memory},
         {"graphs", graphs},
+        {"independence", independence},
+        {"peers", peers},
         {0},
     };
-    CUmodule module;
     EXPECT(argc > 2, 1);
     open_primary(0);
     OK(cuModuleLoad(&module, argv[1]));

@@ -1,23 +1,16 @@
-/* usage: threads PTX FATBIN. Eight threads load, launch and unload through all three interfaces. */
-#include "cudart/types.h"
-#include "setup.h"
+/* usage: threads PTX FATBIN. Eight threads load, launch and unload through every library. */
+#include "libraries.h"
 
 #include <pthread.h>
 #include <ptx2gcn/runtime.h>
 
 enum { THREADS = 8, ROUNDS = 6 };
 
-cudaError_t cudaSetDevice(int device);
-cudaError_t cudaLaunchKernel(const void *host, dim3 grid, dim3 block, void **arguments,
-                             size_t shared_bytes, CUstream stream);
-CUlibrary __cudaRegisterFatBinary(const void *wrapper);
-void __cudaRegisterFunction(CUlibrary library, const void *host, const char *unused,
-                            const char *name);
-void __cudaUnregisterFatBinary(CUlibrary library);
+int cufftPlan1d(void);
 
 static char *images[2];
 static size_t fatbin_size;
-static char common_affine, common_say;
+static int common_affine, common_say, common_fail, common_counter;
 static pthread_barrier_t start;
 
 static void use_runtime(void)
@@ -59,16 +52,46 @@ static void use_driver(int round, CUstream stream, CUdeviceptr word)
 static void use_cudart(int number, CUstream stream, CUdeviceptr word)
 {
     const dim3 one = {1, 1, 1};
-    char own_affine;
+    int own_affine = 0;
+    CUdeviceptr counter;
     CUlibrary library = __cudaRegisterFatBinary(images[0]);
     __cudaRegisterFunction(library, &own_affine, NULL, "affine");
     OK(cudaLaunchKernel(&own_affine, one, one, (void *[]){&word, &(int){10}, &(int){2}}, 0,
                         stream));
     OK(cudaLaunchKernel(&common_affine, one, one, (void *[]){&word, &(int){10}, &(int){3}}, 0,
                         stream));
+    OK(cudaLaunchKernel(&common_fail, one, one, (void *[]){&(int){0}}, 0, stream));
+    OK(cudaGetSymbolAddress(&counter, &common_counter));
     OK(cudaLaunchKernel(&common_say, one, one, (void *[]){&number}, 0, CU_STREAM_PER_THREAD));
     OK(cuStreamSynchronize(CU_STREAM_PER_THREAD));
     __cudaUnregisterFatBinary(library);
+}
+
+static void use_textures(CUdeviceptr word)
+{
+    CUtexObject texture;
+    CUDA_RESOURCE_DESC memory = {CU_RESOURCE_TYPE_LINEAR,
+                                 .res.linear = {word, CU_AD_FORMAT_FLOAT, 1, sizeof(float)}};
+    OK(cuTexObjectCreate(&texture, &memory, &(CUDA_TEXTURE_DESC){0}, NULL));
+    OK(cuTexObjectDestroy(texture));
+}
+
+static void use_blas(float value, CUstream stream)
+{
+    void *handle, *matmul, *layout;
+    CUdeviceptr x;
+    float result;
+    OK(cuMemAlloc_v2(&x, 2 * sizeof value));
+    OK(cuMemcpyAsync(x, (uintptr_t)&value, sizeof value, stream));
+    OK(cublasCreate_v2(&handle) | cublasLtMatmulDescCreate(&matmul, COMPUTE_32F, REAL_32F));
+    OK(cublasSetStream_v2(handle, stream) | cublasLtMatrixLayoutCreate(&layout, REAL_32F, 1, 1, 1));
+    OK(cublasLtMatmul(handle, matmul, &(float){1}, x, layout, x, layout, &(float){0}, 0, layout,
+                      x + sizeof value, layout, NULL, NULL, 0, stream));
+    OK(cublasSdot_v2(handle, 1, x, 1, x + sizeof value, 1, &result));
+    EXPECT(result, value * value * value);
+    OK(cublasLtMatrixLayoutDestroy(layout) | cublasLtMatmulDescDestroy(matmul));
+    OK(cublasDestroy_v2(handle) | cuMemFree_v2(x));
+    EXPECT(cufftPlan1d() != 0, 1);
 }
 
 static void *work(void *argument)
@@ -85,6 +108,8 @@ static void *work(void *argument)
         OK(cuMemsetD32Async(word, thread, 1, stream));
         use_driver(round, stream, word);
         use_cudart(thread * ROUNDS + round, stream, word);
+        use_textures(word);
+        use_blas(thread + round, stream);
         OK(cuMemcpyAsync((uintptr_t)&value, word, sizeof value, stream));
         OK(cuMemFreeAsync(word, stream));
         OK(cuStreamSynchronize(stream));
@@ -104,6 +129,8 @@ int main(int argc, char **argv)
     CUlibrary common = __cudaRegisterFatBinary(images[0]);
     __cudaRegisterFunction(common, &common_affine, NULL, "affine");
     __cudaRegisterFunction(common, &common_say, NULL, "say");
+    __cudaRegisterFunction(common, &common_fail, NULL, "fail");
+    __cudaRegisterVar(common, &common_counter, NULL, "counter");
     pthread_barrier_init(&start, NULL, THREADS);
     for (intptr_t i = 0; i < THREADS; i++)
         OK(pthread_create(&threads[i], NULL, work, (void *)i));
