@@ -15,7 +15,8 @@ bool parsed_open(struct parsed *parsed, const struct module *module, struct diag
         if (!in_place && !scan_text(&part->ptx, part->name, &parsed->texts[i], diag))
             return false;
         struct span text = in_place ? part->ptx.bytes : buffer_span(&parsed->texts[i]);
-        parsed->sources[i] = (struct source){part->name, (const char *)text.data, text.size};
+        parsed->sources[i] =
+            (struct source){.name = part->name, .text = (const char *)text.data, .size = text.size};
     }
     os_map_evict(module->mapping);
     parsed->ptx = ptx_parse(parsed->sources, parsed->count, diag);

@@ -5,7 +5,7 @@
 void ptx_verror(const struct ptx_module *module, struct diag *diag, const char *at,
                 const struct ptx_function *within, const char *format, va_list args)
 {
-    const struct source_file *file = module->files;
+    struct source_file *file = module->files;
     while ((uintptr_t)at - (uintptr_t)file->source.text > file->source.size)
         file++;
     struct buffer message = {0};

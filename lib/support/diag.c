@@ -34,15 +34,30 @@ static void append_excerpt(struct buffer *out, const char *line, const char *at)
     buffer_printf(out, "^\n");
 }
 
-void diag_error_at(struct diag *diag, const struct source *source, size_t offset,
-                   const char *format, ...)
+static size_t count_lines(const char *from, const char *to)
+{
+    size_t count = 0;
+    for (; from < to; from++)
+        count += *from == '\n';
+    return count;
+}
+
+static size_t line_number(struct source *source, size_t offset)
+{
+    const char *mark = source->text + source->mark, *at = source->text + offset;
+    source->lines_before_mark += count_lines(mark, at);
+    source->lines_before_mark -= count_lines(at, mark);
+    source->mark = offset;
+    return source->lines_before_mark + 1;
+}
+
+void diag_error_at(struct diag *diag, struct source *source, size_t offset, const char *format, ...)
 {
     if (diag->errors++ >= DIAG_MAX_ERRORS)
         return;
-    const char *at = source->text + offset, *line = source->text;
-    size_t number = 1;
-    for (const char *end; (end = memchr(line, '\n', at - line)); number++)
-        line = end + 1;
+    const char *at = source->text + offset, *newline = memrchr(source->text, '\n', offset);
+    const char *line = newline ? newline + 1 : source->text;
+    size_t number = line_number(source, offset);
 
     va_list args;
     va_start(args, format);

@@ -8,6 +8,7 @@ struct source {
     const char *name;
     const char *text;
     size_t size;
+    size_t mark, lines_before_mark; /* at the latest error, so that many errors take linear time */
 };
 
 /* A zeroed diag is empty. Release it with buffer_free(&diag.text). */
@@ -26,5 +27,5 @@ void diag_error(struct diag *diag, const char *subject, const char *format, ...)
 void diag_append(struct diag *diag, const struct diag *other);
 
 /* "file:line:column: error: message", then the source line and a caret. */
-void diag_error_at(struct diag *diag, const struct source *source, size_t offset,
-                   const char *format, ...) __attribute__((format(printf, 4, 5)));
+void diag_error_at(struct diag *diag, struct source *source, size_t offset, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));

@@ -2,6 +2,7 @@
 #include "store/archive.h"
 
 #include "os/folder.h"
+#include "scan/scan.h"
 #include "store/source.h"
 
 #include <string.h>
@@ -68,6 +69,18 @@ static void import_sealed(struct span input)
     buffer_free(&archive);
 }
 
+static void expand(const struct module_source *source)
+{
+    vec_each (part, &source->parts) {
+        struct buffer text = {0};
+        struct diag diag = {0};
+        if (part->ptx.plain_size < 1 << 24) /* larger claims only test the allocator */
+            scan_text(&part->ptx, "source", &text, &diag);
+        buffer_free(&text);
+        buffer_free(&diag.text);
+    }
+}
+
 static void remove_sandbox(void)
 {
     os_remove(sandbox);
@@ -86,7 +99,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     import_sealed(input);
     struct module_source source = {0};
     if (source_unpack(input, "source", &source))
-        source_key(&source);
+        expand(&source);
     free(source.parts.items);
     return 0;
 }

@@ -26,7 +26,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct buffer text = {0};
     struct diag diag = {0};
     if (scan_text(&stored, "input", &text, &diag)) {
-        struct source source = {"input", (const char *)text.data, text.size};
+        struct source source = {
+            .name = "input", .text = (const char *)text.data, .size = text.size};
         struct ptx_module *module = ptx_parse(&source, 1, &diag);
         if (module) {
             compile(module, target_find(TARGETS[size % COUNT_OF(TARGETS)]), &diag);

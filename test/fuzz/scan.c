@@ -9,6 +9,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct diag diag = {0};
     if (scan_input((struct span){data, size}, "input", &scan, &diag) == (diag.errors != 0))
         abort();
+    struct span start = {data, size < SCAN_START_BYTES ? size : SCAN_START_BYTES};
+    struct scan found;
+    if (scan_file((struct span){data, size}, "input", &found, &diag) && found.modules.count &&
+        !scan_may_hold_code(start))
+        abort(); /* A search would pass it over. */
+    scan_free(&found);
     vec_each (module, &scan.modules) {
         uint8_t key[16];
         stored_key(&module->ptx, key);

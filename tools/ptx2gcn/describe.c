@@ -132,7 +132,7 @@ cJSON *describe_ptx(const struct scan_module *module, const char *name, struct d
     struct buffer text = {0};
     if (!scan_text(&module->ptx, name, &text, diag))
         return NULL;
-    struct source source = {name, (const char *)text.data, text.size};
+    struct source source = {.name = name, .text = (const char *)text.data, .size = text.size};
     struct ptx_module *parsed = ptx_parse(&source, 1, diag);
     cJSON *result = NULL;
     if (parsed) {
