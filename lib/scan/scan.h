@@ -54,6 +54,7 @@ void scan_free(struct scan *scan);
 /* "NAME" for a .ptx file, else "NAME[NUMBER]". The caller frees it. */
 char *scan_module_name(const struct scan *scan, const struct scan_module *module, const char *name);
 
-/* Decompresses or converts into an empty buffer, which then suits `struct source`. */
+/* Replaces the buffer's contents with the text, which suits `struct source`. Using one buffer for
+ * many modules saves much of the time. */
 bool scan_text(const struct stored_ptx *ptx, const char *name, struct buffer *text,
                struct diag *diag);

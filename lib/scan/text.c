@@ -15,6 +15,11 @@ enum { LZ4_MAX_RATIO = 255, LIKELY_RATIO = 64 };
 static bool reserve(struct buffer *text, const struct stored_ptx *ptx)
 {
     size_t size = ptx->plain_size, likely = ptx->bytes.size * LIKELY_RATIO;
+    if (size < text->capacity) {
+        text->size = size;
+        return true;
+    }
+    buffer_free(text);
     *text = (struct buffer){malloc(size + 1), size, size + 1};
     if (text->data)
         os_prefault(text->data, size < likely ? size : likely);
@@ -79,6 +84,7 @@ bool scan_text(const struct stored_ptx *ptx, const char *name, struct buffer *te
                    ptx->plain_size, SCAN_MAX_PTX_BYTES >> 20);
         return false;
     }
+    text->size = 0;
     const char *error = expand(ptx, text);
     if (error) {
         diag_error(diag, name, "%s", error);

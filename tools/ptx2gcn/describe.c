@@ -127,21 +127,20 @@ cJSON *describe_compiled(const struct fatbin_module *module, const char *file, s
     return result;
 }
 
-cJSON *describe_ptx(const struct scan_module *module, const char *name, struct diag *diag)
+cJSON *describe_ptx(const struct scan_module *module, const char *name, struct buffer *text,
+                    struct diag *diag)
 {
-    struct buffer text = {0};
-    if (!scan_text(&module->ptx, name, &text, diag))
+    if (!scan_text(&module->ptx, name, text, diag))
         return NULL;
-    struct source source = {.name = name, .text = (const char *)text.data, .size = text.size};
+    struct source source = {.name = name, .text = (const char *)text->data, .size = text->size};
     struct ptx_module *parsed = ptx_parse(&source, 1, diag);
     cJSON *result = NULL;
     if (parsed) {
         result = new_module(name);
-        add_number(result, "ptx_bytes", text.size);
+        add_number(result, "ptx_bytes", text->size);
         cJSON_AddBoolToObject(result, "relocatable", module->relocatable);
         add_interface(result, ptx_info(parsed));
         ptx_free(parsed);
     }
-    buffer_free(&text);
     return result;
 }

@@ -21,6 +21,7 @@ struct extraction {
     const char *name, *folder;
     char *stem; /* DIR/FILE */
     size_t compiled_count;
+    struct buffer text; /* of the latest module */
     struct diag diag;
 };
 
@@ -60,10 +61,8 @@ static void extract_ptx(struct extraction *job, const struct scan *scan,
                         const struct scan_module *module)
 {
     char *name = scan_module_name(scan, module, job->name);
-    struct buffer text = {0};
-    if (scan_text(&module->ptx, name, &text, &job->diag))
-        save(job, xformat("%s.%03zu.ptx", job->stem, module->number), buffer_span(&text));
-    buffer_free(&text);
+    if (scan_text(&module->ptx, name, &job->text, &job->diag))
+        save(job, xformat("%s.%03zu.ptx", job->stem, module->number), buffer_span(&job->text));
     free(name);
 }
 
@@ -95,6 +94,7 @@ int command_extract(int argc, char **argv)
         extract(&job, file.bytes);
         input_close(&file);
     }
+    buffer_free(&job.text);
     free(job.stem);
     return print_diag(&job.diag);
 }

@@ -123,11 +123,13 @@ static void show_modules(struct inspection *job, const struct scan *scan)
         if (reader.error)
             diag_error(&job->diag, job->name, "%s", reader.error);
     }
+    struct buffer room = {0};
     vec_each (module, &scan->modules) {
         char *name = scan_module_name(scan, module, job->name);
-        show(job, describe_ptx(module, name, &job->diag));
+        show(job, describe_ptx(module, name, &room, &job->diag));
         free(name);
     }
+    buffer_free(&room);
 }
 
 static void inspect(struct inspection *job, const struct scan *scan)
