@@ -157,8 +157,12 @@ int image_open(const struct image *image, bool copy, struct diag *diag, struct s
                 "as Triton's and CuPy's do, are not supported");
             return CUDA_ERROR_NO_BINARY_FOR_GPU;
         }
-    return store_error(
-        store_module_open(image->parts.items, image->parts.count, copy, diag, store));
+    const void *first = image->parts.items[0];
+    enum store_result result =
+        store_module_open(image->parts.items, image->parts.count, copy, diag, store);
+    bool foreign =
+        result == STORE_BAD_PTX && !nv_container_at(first).size && !strstr(first, ".version");
+    return foreign ? CUDA_ERROR_INVALID_IMAGE : store_error(result);
 }
 
 static void **option_value(struct jit_options options, int key)

@@ -122,8 +122,10 @@ __attribute__((always_inline)) static inline int launch_handle(CUfunction functi
         return CUDA_ERROR_INVALID_HANDLE;
     if (handle_kind(function) != HANDLE_FUNCTION)
         TRY(find_function(function, stream->resource.context, &function));
-    return extra && !arguments ? submit_packed(function, launch, stream, extra)
-                               : submit(function, launch, stream, arguments);
+    if (extra && *extra)
+        return arguments ? CUDA_ERROR_INVALID_VALUE
+                         : submit_packed(function, launch, stream, extra);
+    return submit(function, launch, stream, arguments);
 }
 
 CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,

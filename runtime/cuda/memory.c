@@ -131,8 +131,9 @@ CUresult cuMemAlloc_v2(CUdeviceptr *address, size_t size)
 CUresult cuMemAllocPitch_v2(CUdeviceptr *address, size_t *pitch, size_t width, size_t height,
                             unsigned element_bytes)
 {
-    (void)element_bytes;
     size_t size;
+    if (element_bytes != 4 && element_bytes != 8 && element_bytes != 16)
+        return CUDA_ERROR_INVALID_VALUE;
     TRY(ANSWER(pitch, align_up(width, PITCH_ALIGNMENT)));
     if (*pitch < width || __builtin_mul_overflow(*pitch, height, &size))
         return CUDA_ERROR_OUT_OF_MEMORY;

@@ -1,5 +1,4 @@
-/* Stream-ordered allocation. A freed block keeps an event, for which its next user's stream waits.
- */
+/* Stream-ordered allocation. A freed block keeps an event, on which its next user waits. */
 #include "cuda/memory.h"
 #include "cuda/work.h"
 
@@ -15,6 +14,7 @@ struct CUmemPoolHandle_st {
     struct resource resource;
     idle_blocks idle;
     uint64_t values[CU_MEMPOOL_ATTR_USED_MEM_HIGH + 1];
+    size_t limit;   /* on the bytes in use */
     bool destroyed; /* it goes with its last allocation */
 };
 
@@ -105,9 +105,10 @@ static void release_pool(struct resource *resource)
     free(pool);
 }
 
-static CUmemoryPool create_pool(CUcontext context)
+static CUmemoryPool create_pool(CUcontext context, size_t limit)
 {
     CUmemoryPool pool = xcalloc(1, sizeof *pool);
+    pool->limit = limit ? limit : SIZE_MAX;
     for (int i = 1; i < THRESHOLD; i++)
         pool->values[i] = 1;
     resource_attach(&pool->resource, context, release_pool);
@@ -122,7 +123,7 @@ static CUmemoryPool context_pool(CUcontext context, bool chosen)
     static struct os_lock creating;
     os_lock(&creating);
     if (!context->default_pool)
-        context->default_pool = create_pool(context);
+        context->default_pool = create_pool(context, 0);
     os_unlock(&creating);
     os_lock(&context->lock);
     CUmemoryPool pool = chosen && context->pool ? context->pool : context->default_pool;
@@ -154,16 +155,15 @@ CUresult cuDeviceSetMemPool(CUdevice device, CUmemoryPool pool)
     return 0;
 }
 
-CUresult cuMemPoolCreate(CUmemoryPool *pool, const CUmemAllocationProp *properties)
+CUresult cuMemPoolCreate(CUmemoryPool *pool, const struct pool_properties *properties)
 {
     CUcontext context;
     if (!properties)
         return CUDA_ERROR_INVALID_VALUE;
-    if (properties->requestedHandleTypes ||
-        properties->location.type != CU_MEM_LOCATION_TYPE_DEVICE)
+    if (properties->handleTypes || properties->location.type != CU_MEM_LOCATION_TYPE_DEVICE)
         return LACKS("a memory pool that is shared or on the host");
     TRY(context_for_device(properties->location.id, &context));
-    return ANSWER(pool, create_pool(context));
+    return ANSWER(pool, create_pool(context, properties->maxSize));
 }
 
 CUresult cuMemPoolDestroy(CUmemoryPool pool)
@@ -184,6 +184,9 @@ static int access_value(CUmemoryPool pool, int attribute, void *value, bool writ
 {
     if (!pool || !value || attribute < 1 || attribute > CU_MEMPOOL_ATTR_USED_MEM_HIGH ||
         (write && (attribute == RESERVED || attribute == USED)))
+        return CUDA_ERROR_INVALID_VALUE;
+    /* A high-water mark can only be reset. */
+    if (write && attribute > RESERVED && *(uint64_t *)value)
         return CUDA_ERROR_INVALID_VALUE;
     uint64_t *held = &pool->values[attribute];
     bool narrow = attribute < THRESHOLD;
@@ -248,9 +251,14 @@ CUresult cuMemAllocFromPoolAsync(CUdeviceptr *address, size_t size, CUmemoryPool
 {
     TRY(enter_uncaptured(&stream));
     TRY(ANSWER(pool ? address : NULL, 0));
-    if (!size || size > SIZE_MAX / 2)
-        return size ? CUDA_ERROR_OUT_OF_MEMORY : 0;
+    if (!size)
+        return 0;
     CUcontext context = pool->resource.context;
+    os_lock(&context->lock);
+    bool fits = size <= SIZE_MAX / 2 && pool->values[USED] + size <= pool->limit;
+    os_unlock(&context->lock);
+    if (!fits)
+        return CUDA_ERROR_OUT_OF_MEMORY;
     struct idle_block block = {.size = align_up(size, BLOCK_ALIGNMENT)};
     bool reused = take_fitting(pool, block.size, &block);
     if (reused) {
@@ -263,7 +271,7 @@ CUresult cuMemAllocFromPoolAsync(CUdeviceptr *address, size_t size, CUmemoryPool
     }
     os_lock(&context->lock);
     count(pool, RESERVED, reused ? 0 : block.size);
-    count(pool, USED, block.size);
+    count(pool, USED, size);
     os_unlock(&context->lock);
     allocation_add(context, (struct allocation){.kind = MEMORY_DEVICE,
                                                 .start = block.memory,
@@ -291,7 +299,7 @@ void pool_take_back(const struct allocation *allocation, ptx2gcn_stream freed_in
         hip.StreamSynchronize(freed_in);
     os_lock(&pool->resource.context->lock);
     vec_push(&pool->idle, block);
-    count(pool, USED, -(int64_t)block.size);
+    count(pool, USED, -(int64_t)allocation->size);
     bool last = pool->destroyed && !pool->values[USED];
     os_unlock(&pool->resource.context->lock);
     if (last)

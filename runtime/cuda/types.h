@@ -268,7 +268,14 @@ typedef struct {
     int flags;
 } CUmemAccessDesc;
 
-/* CUmemPoolProps starts in the same way. */
+/* The start of CUmemPoolProps. Before CUDA 12.2, maxSize is reserved and zero. */
+struct pool_properties {
+    int allocType, handleTypes;
+    CUmemLocation location;
+    void *win32SecurityAttributes;
+    size_t maxSize;
+};
+
 typedef struct {
     int type, requestedHandleTypes;
     CUmemLocation location;

@@ -105,10 +105,11 @@ static int translate_sampler(const struct cudaTextureDesc *from,
 {
     bool real = channels.f == cudaChannelFormatKindFloat;
     bool normalised = from->readMode == cudaReadModeNormalizedFloat;
+    bool fractions = real || (normalised && channels.x < 32);
+    if (filtered && from->filterMode == CU_TR_FILTER_MODE_LINEAR && !fractions)
+        return cudaErrorInvalidFilterSetting;
     if (normalised && channels.x == 32)
         return cudaErrorInvalidNormSetting;
-    if (filtered && from->filterMode == CU_TR_FILTER_MODE_LINEAR && !real && !normalised)
-        return cudaErrorInvalidFilterSetting;
     *to = (CUDA_TEXTURE_DESC){
         .filterMode = from->filterMode,
         .flags = (normalised ? 0 : CU_TRSF_READ_AS_INTEGER) |

@@ -10,7 +10,7 @@
         return HSA_SUCCESS;       \
     }
 
-/* Images, interoperation, shared and virtual memory: the agents do not advertise them. */
+/* Images, interoperation, and memory that is shared: the agents do not advertise them. */
 #define REFUSED(name)                                               \
     HSA_API hsa_status name(void)                                   \
     {                                                               \

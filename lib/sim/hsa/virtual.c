@@ -80,7 +80,8 @@ HSA_API hsa_status hsa_amd_vmem_map(void *start, size_t size, size_t offset,
 HSA_API hsa_status hsa_amd_vmem_unmap(void *start, size_t size)
 {
     struct range range;
-    if (!ranges_remove(start, RANGE_MAPPED, &range) || range.size != size)
+    if (!ranges_find((uintptr_t)start, &range) || range.size != size ||
+        !ranges_remove(start, RANGE_MAPPED, NULL))
         return HSA_INVALID_ALLOCATION;
     if (mmap(start, size, PROT_NONE, UNBACKED | MAP_FIXED, -1, 0) == MAP_FAILED)
         return HSA_OUT_OF_RESOURCES;

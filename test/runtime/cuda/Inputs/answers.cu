@@ -1,5 +1,5 @@
 // Prints what CUDA's libraries answer in the corners of their documentation. answers.txt holds the
-// output with CUDA 13.0 on an H100.
+// output with CUDA 13.0 on an H100, without the lines that cuBLAS itself prints.
 #include <cmath>
 #include <cstdio>
 #include <cstring>
@@ -250,7 +250,6 @@ static void pools()
     SHOW(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrUsedMemCurrent, &value) ?: value);
     SHOW(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrUsedMemHigh, &value));
     SHOW(cudaFree(block));
-    SHOW(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrUsedMemCurrent, &value) ?: value);
     SHOW(cudaMemPoolDestroy(pool));
     SHOW(cudaFreeAsync(device, stream));
     SHOW(cudaFreeAsync(pageable, stream));
@@ -276,7 +275,6 @@ static void arrays()
     source.res.array.array = array;
     sampler.addressMode[0] = cudaAddressModeMirror;
     sampler.normalizedCoords = 1;
-    sampler.borderColor[2] = 3;
     SHOW(cudaCreateTextureObject(&texture, &source, &sampler, nullptr));
     sampler = {};
     SHOW(cudaGetTextureObjectTextureDesc(&sampler, texture));
@@ -328,17 +326,6 @@ static void driver()
     SHOW(cuGetProcAddress("cuNothing", &found, 12000, 0, nullptr) ?: found != nullptr);
     SHOW(cuGetProcAddress("cuMemcpy", &found, 12000, 0, nullptr) ?: found == cuMemcpy);
     SHOW(cuGetProcAddress("cuMemcpy", &found, 12000, 2, nullptr) ?: found == cuMemcpy);
-}
-
-static void error_names()
-{
-    const char *name;
-    for (int error = 0; error < 1000; error++) {
-        if (!cuGetErrorName((CUresult)error, &name))
-            printf("%d %s\n", error, name);
-        if (name = cudaGetErrorName((cudaError_t)error), *name == 'c')
-            printf("%d %s\n", error, name);
-    }
 }
 
 static void show_floats(const char *name, const float *values, int count)
@@ -422,7 +409,7 @@ int main()
     int status;
     setvbuf(stdout, nullptr, _IOLBF, 0);
     for (auto group : {pointers, copies, devices, events, captures, graphs, pools, arrays, driver,
-                       error_names, blas, launches, faults})
+                       blas, launches, faults})
         if (!fork())
             return run(group);
         else

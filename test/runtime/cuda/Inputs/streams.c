@@ -154,7 +154,7 @@ static void pools(void)
     EXPECT(cuStreamQuery(second), CUDA_ERROR_NOT_READY);
     gate_open = true;
     OK(cuMemcpyAsync(result, again, 4, second));
-    EXPECT(pool_value(CU_MEMPOOL_ATTR_USED_MEM_CURRENT), 1 << 20);
+    EXPECT(pool_value(CU_MEMPOOL_ATTR_USED_MEM_CURRENT), 1000000);
     OK(cuMemFreeAsync(again, second));
     EXPECT(pool_value(CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT), 1 << 20);
     OK(cuCtxSynchronize());
@@ -162,8 +162,9 @@ static void pools(void)
     EXPECT(read_word(result), 2);
 
     CUmemoryPool own;
-    OK(cuMemPoolCreate(&own, &(CUmemAllocationProp){.type = CU_MEM_ALLOCATION_TYPE_PINNED,
-                                                    .location = {CU_MEM_LOCATION_TYPE_DEVICE, 0}}));
+    OK(cuMemPoolCreate(&own,
+                       &(struct pool_properties){.allocType = CU_MEM_ALLOCATION_TYPE_PINNED,
+                                                 .location = {CU_MEM_LOCATION_TYPE_DEVICE, 0}}));
     OK(cuMemAllocFromPoolAsync(&block, 4, own, first));
     OK(cuMemPoolDestroy(own));
     OK(cuMemsetD32Async(block, 1, 1, first));
