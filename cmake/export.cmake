@@ -11,7 +11,8 @@ foreach(library ptx2gcn_compiler ptx2gcn_rt ptx2gcn_rt_static)
 endforeach()
 include(${CMAKE_CURRENT_LIST_DIR}/ptx2gcnKernels.cmake)
 
-foreach(file cuda_keywords.h nvcc-wrapper ptx2gcnConfig.cmake ptx2gcnKernels.cmake toolchain.cmake)
+foreach(file blas.cmake cuda_keywords.h nvcc-wrapper ptx2gcnConfig.cmake ptx2gcnKernels.cmake
+        toolchain.cmake)
   configure_file(cmake/${file} lib/cmake/ptx2gcn/${file} COPYONLY)
 endforeach()
 include(CMakePackageConfigHelpers)

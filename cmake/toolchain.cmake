@@ -4,6 +4,7 @@
 # code, and the names of CUDA's libraries lead to ours.
 
 cmake_policy(VERSION 3.25)
+include("${CMAKE_CURRENT_LIST_DIR}/blas.cmake")
 
 set(PTX2GCN_TARGETS all CACHE STRING "The AMD GPUs to compile for; see 'ptx2gcn targets'")
 set(PTX2GCN_CUDA_ARCH 80 CACHE STRING "The compute capability that CUDA sources are compiled for")
@@ -41,7 +42,8 @@ function(_ptx2gcn_write_wrapper wrapper prefix)
 endfunction()
 
 # A linker tells a shared library by its contents, so even the static names can lead to ours.
-function(_ptx2gcn_redirect_libraries folder ours)
+function(_ptx2gcn_redirect_libraries folder prefix)
+  set(ours "${prefix}/lib/ptx2gcn/cuda")
   execute_process(COMMAND "${PTX2GCN_NVCC}" --version OUTPUT_VARIABLE version)
   string(REGEX REPLACE ".*release ([0-9]+).*" "\\1" major "${version}")
   file(GLOB cudart "${ours}/libcudart.so.${major}*")
@@ -53,15 +55,17 @@ function(_ptx2gcn_redirect_libraries folder ours)
   file(WRITE "${folder}/libcudadevrt.a" "!<arch>\n")
   file(CREATE_LINK "${ours}/libcuda.so.1" "${folder}/libcuda.so" SYMBOLIC)
   set(CUDA_cuda_driver_LIBRARY "${ours}/libcuda.so.1" CACHE FILEPATH "For FindCUDAToolkit" FORCE)
-  foreach(name cudart cublas cublasLt)
-    file(GLOB library "${ours}/lib${name}.so.${major}*")
-    if(library)
-      file(CREATE_LINK "${library}" "${folder}/lib${name}.so" SYMBOLIC)
-      file(CREATE_LINK "${library}" "${folder}/lib${name}_static.a" SYMBOLIC)
-      set(CUDA_${name}_LIBRARY "${library}" CACHE FILEPATH "For FindCUDAToolkit" FORCE)
-      set(CUDA_${name}_static_LIBRARY "${library}" CACHE FILEPATH "For FindCUDAToolkit" FORCE)
-    endif()
+  file(CREATE_LINK "${cudart}" "${folder}/libcudart.so" SYMBOLIC)
+  file(CREATE_LINK "${cudart}" "${folder}/libcudart_static.a" SYMBOLIC)
+  foreach(kind "" _static)
+    set(CUDA_cudart${kind}_LIBRARY "${cudart}" CACHE FILEPATH "For FindCUDAToolkit" FORCE)
+    foreach(name cublas cublasLt)
+      set(CUDA_${name}${kind}_LIBRARY "${folder}/lib${name}.so" CACHE FILEPATH "For FindCUDAToolkit"
+        FORCE)
+    endforeach()
   endforeach()
+  cmake_language(EVAL CODE "cmake_language(DEFER DIRECTORY [==[${CMAKE_SOURCE_DIR}]==]
+    CALL _ptx2gcn_redirect_blas [==[${folder}]==] [==[${prefix}]==] ${major})")
 
   # DT_RPATH, unlike DT_RUNPATH, outranks NVIDIA's libraries on a user's LD_LIBRARY_PATH.
   add_link_options("$<HOST_LINK:-L${folder}>" "$<HOST_LINK:LINKER:--disable-new-dtags>"
@@ -81,7 +85,7 @@ function(_ptx2gcn_set_up)
   set(wrapper "${CMAKE_BINARY_DIR}/ptx2gcn/nvcc")
   _ptx2gcn_find_nvcc("${wrapper}")
   _ptx2gcn_write_wrapper("${wrapper}" "${prefix}")
-  _ptx2gcn_redirect_libraries("${CMAKE_BINARY_DIR}/ptx2gcn/lib" "${prefix}/lib/ptx2gcn/cuda")
+  _ptx2gcn_redirect_libraries("${CMAKE_BINARY_DIR}/ptx2gcn/lib" "${prefix}")
   set(CMAKE_CUDA_COMPILER "${wrapper}" CACHE FILEPATH "CUDA compiler" FORCE)
   set(CMAKE_CUDA_ARCHITECTURES ${PTX2GCN_CUDA_ARCH}-virtual CACHE STRING "CUDA architectures")
   variable_watch(CMAKE_CUDA_ARCHITECTURES_NATIVE _ptx2gcn_assume_gpu)

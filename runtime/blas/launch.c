@@ -3,6 +3,7 @@
 
 #include "os/library.h"
 #include "os/lock.h"
+#include "ptx2gcn/embedded.h"
 #include "support/memory.h"
 
 #include <stdio.h>
@@ -22,12 +23,19 @@ static const struct {
     [JOB_PERMUTE] = {"permute", SOLVE_THREADS},       [JOB_QR] = {"qr", SOLVE_THREADS},
 };
 
+/* A program that was built with the toolchain file carries them, compiled. */
+extern ptx2gcn_embedded ptx2gcn_blas_kernels __attribute__((weak, visibility("default")));
+
 static CUlibrary library;
 static _Atomic CUkernel kernels[JOB_COUNT][ELEMENT_LIMIT];
 
-/* The PTX is a file of its own, so that `ptx2gcn precompile` reads the very same text. */
 static void load_library(void)
 {
+    if (&ptx2gcn_blas_kernels) {
+        cuLibraryLoadData(&library, ptx2gcn_blas_kernels.data);
+        return;
+    }
+    /* The PTX is a file of its own, so that `ptx2gcn precompile` reads the very same text. */
     const char *self = os_library_path(&library), *slash = strrchr(self, '/');
     char *path = xformat("%.*s../blas.ptx", slash ? (int)(slash + 1 - self) : 0, self);
     if (cuLibraryLoadFromFile(&library, path))

@@ -1,0 +1,67 @@
+# For toolchain.cmake: puts the kernels of our cuBLAS into the programs that link it.
+
+# Sets `result` if a target in `folder` or below it names cuBLAS among its libraries.
+function(_ptx2gcn_find_blas_user result folder)
+  get_property(targets DIRECTORY "${folder}" PROPERTY BUILDSYSTEM_TARGETS)
+  get_property(children DIRECTORY "${folder}" PROPERTY SUBDIRECTORIES)
+  set(found FALSE)
+  foreach(target IN LISTS targets)
+    foreach(property LINK_LIBRARIES INTERFACE_LINK_LIBRARIES LINK_OPTIONS LINK_FLAGS)
+      get_property(value TARGET ${target} PROPERTY ${property})
+      if(value MATCHES "cublas")
+        set(found TRUE)
+      endif()
+    endforeach()
+  endforeach()
+  foreach(child IN LISTS children)
+    if(NOT found)
+      _ptx2gcn_find_blas_user(found "${child}")
+    endif()
+  endforeach()
+  set(${result} ${found} PARENT_SCOPE)
+endfunction()
+
+# Sets `result` to an archive that defines ptx2gcn_blas_kernels. Its name stands for what it was
+# made from, so it is made once.
+function(_ptx2gcn_compile_blas result folder prefix)
+  set(ptx2gcn "${prefix}/bin/ptx2gcn")
+  set(ptx "${prefix}/lib/ptx2gcn/blas.ptx")
+  list(JOIN PTX2GCN_TARGETS "," gpus)
+  file(TIMESTAMP "${ptx2gcn}" compiler)
+  file(SHA1 "${ptx}" kernels)
+  string(SHA1 settings "${gpus} ${compiler} ${kernels}")
+  set(archive "${folder}/blas-${settings}.a")
+  set(${result} "${archive}" PARENT_SCOPE)
+  if(EXISTS "${archive}")
+    return()
+  endif()
+
+  message(STATUS "Compiling cuBLAS's kernels for ${gpus}")
+  set(here WORKING_DIRECTORY "${folder}" COMMAND_ERROR_IS_FATAL ANY)
+  execute_process(COMMAND "${ptx2gcn}" -q -t "${gpus}" -o blas.fatbin "${ptx}" ${here})
+  execute_process(COMMAND "${ptx2gcn}" embed --symbol ptx2gcn_blas_kernels --header blas.h
+    -o blas.c blas.fatbin ${here})
+  execute_process(COMMAND "${PTX2GCN_NVCC}" -lib -Xcompiler -fPIC "-I${prefix}/include"
+    -Wno-deprecated-gpu-targets -o blas.a blas.c ${here})
+  file(GLOB spent "${folder}/blas-*.a" "${folder}/blas.[ch]" "${folder}/blas.fatbin")
+  file(REMOVE ${spent})
+  file(RENAME "${folder}/blas.a" "${archive}")
+endfunction()
+
+# Writes cuBLAS's names in `folder` as linker scripts. This runs once the project's targets are
+# known, since compiling the kernels takes a second or two for each GPU.
+function(_ptx2gcn_redirect_blas folder prefix major)
+  get_property(trial GLOBAL PROPERTY IN_TRY_COMPILE)
+  _ptx2gcn_find_blas_user(used "${CMAKE_SOURCE_DIR}")
+  set(kernels "")
+  if(used AND NOT trial)
+    _ptx2gcn_compile_blas(archive "${folder}" "${prefix}")
+    set(kernels "EXTERN(ptx2gcn_blas_kernels)\nINPUT(\"${archive}\")\n")
+  endif()
+  foreach(name cublas cublasLt)
+    set(script "${kernels}INPUT(\"${prefix}/lib/ptx2gcn/cuda/lib${name}.so.${major}\")\n")
+    foreach(file lib${name}.so lib${name}_static.a)
+      file(CONFIGURE OUTPUT "${folder}/${file}" CONTENT "@script@" @ONLY)
+    endforeach()
+  endforeach()
+endfunction()
