@@ -79,11 +79,6 @@ static struct backend *backend_for(struct machine *machine, bool branchy)
     return machine->backends[branchy];
 }
 
-void codegen_prepare(const struct target *target)
-{
-    backend_for(machine_for(target), true);
-}
-
 struct report {
     const struct unit *unit;
     struct diag *diag;

@@ -13,9 +13,6 @@ enum codegen_output {
     CODEGEN_LLVM, /* optimised IR */
 };
 
-/* Sets LLVM up for a target. Optional: done before forking workers, it saves each the time. */
-void codegen_prepare(const struct target *target);
-
 /* Appends the result to `out`. Not thread-safe, and a fatal error in LLVM ends the process after a
  * message on standard error: call it in a worker process. */
 bool codegen_compile(const struct unit *unit, const struct target *target,

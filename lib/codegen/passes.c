@@ -42,11 +42,16 @@ static const char *const left_out[] = {
     "scoped-noalias-aa",
     "stack-coloring",
     "stack-frame-layout",
-    "stack-protector",
+
     "tbaa",
     "xray-instrumentation",
 
+    /* Lowering runs these, on the units that have a use for them. */
+    "amdgpu-atomic-optimizer",
+    "amdgpu-promote-alloca",
+
     /* Optimisations that find next to nothing in PTX, which has been through their like. */
+    "amdgpu-codegenprepare",
     "amdgpu-uniform-intrinsic-combine",
     "canon-freeze",
     "codegenprepare",

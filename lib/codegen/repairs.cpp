@@ -1,11 +1,8 @@
 #include "codegen/repairs.hpp"
 
 #include <llvm/Analysis/CycleAnalysis.h>
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/CodeGen/TargetLowering.h>
 #include <llvm/CodeGen/TargetSubtargetInfo.h>
-#include <llvm/IR/InlineAsm.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
@@ -85,40 +82,10 @@ struct flow_repair : llvm::FunctionPass {
         return true;
     }
 };
-
-/* "amdgpu-codegenprepare" divides numbers of up to 24 bits as floats, and the largest of them can
- * come out one too high. Empty assembly hides how narrow they are. */
-struct division_repair : llvm::FunctionPass {
-    static inline char ID;
-
-    division_repair() : FunctionPass(ID)
-    {
-    }
-
-    bool runOnFunction(llvm::Function &function) override
-    {
-        for (llvm::Instruction &division : llvm::instructions(function)) {
-            if (!division.isIntDivRem() || llvm::isa<llvm::Constant>(division.getOperand(1)))
-                continue;
-            llvm::Value *dividend = division.getOperand(0);
-            unsigned bits = llvm::ComputeMaxSignificantBits(dividend, function.getDataLayout(),
-                                                            nullptr, &division);
-            if (bits < 23 || bits > 25)
-                continue;
-            auto *type = llvm::FunctionType::get(dividend->getType(), {dividend->getType()}, false);
-            auto *hide = llvm::InlineAsm::get(type, "", "=v,0", false);
-            division.setOperand(
-                0, llvm::CallInst::Create(hide, {dividend}, "", division.getIterator()));
-        }
-        return true;
-    }
-};
 } // namespace
 
 llvm::Pass *repair_before(llvm::StringRef pass, const llvm::TargetMachine &machine)
 {
-    if (pass == "amdgpu-codegenprepare")
-        return new division_repair;
     if (pass == "fix-irreducible")
         return new flow_repair(machine);
     return machine_repair_before(pass);

@@ -1,14 +1,28 @@
 /* Divisions whose expansions are long. */
 #include "device/device.h"
 
-uint64_t divide_unsigned(uint64_t a, uint64_t b)
+/* A third as long as LLVM's. The hardware's reciprocal has 22 good bits; one Newton step, aimed
+ * low, leaves it too small by 2^-41 to 2^-39. So the first estimate lacks less than 2^26, and the
+ * second at most 1. */
+INLINE uint64_t quotient(uint64_t a, uint64_t b)
 {
-    return a / b;
+    double rough = __builtin_amdgcn_rcp((double)b);
+    double inverse = __builtin_fma(__builtin_fma(-(double)b, rough, 1 - 0x1p-40), rough, rough);
+    uint64_t most = (uint64_t)((double)a * inverse), rest = a - most * b;
+    uint32_t more = (uint32_t)((double)rest * inverse);
+    return most + (more + (rest - more * b >= b));
 }
 
-int64_t divide_signed(int64_t a, int64_t b)
+/* Dividing by zero gives a poisoned value, which lowering does not use. */
+uint64_t divide_unsigned(uint64_t a, uint64_t b)
 {
-    return a / b;
+    return quotient(a, b);
+}
+
+uint64_t divide_signed(uint64_t a, uint64_t b)
+{
+    uint64_t a_sign = -(a >> 63), b_sign = -(b >> 63), sign = a_sign ^ b_sign;
+    return (quotient((a + a_sign) ^ a_sign, (b + b_sign) ^ b_sign) ^ sign) - sign;
 }
 
 INLINE double magnitude_step(double x, int step)

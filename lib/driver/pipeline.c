@@ -28,7 +28,7 @@ struct pipeline {
     uint64_t live_bytes;
 
     struct pool pool;
-    bool prepared;
+
     VEC(struct task *) queue; /* those from `head` up to `released` are next */
     size_t head, released, queued_cost, serials;
     void *unfinished; /* a tsearch tree of the tasks that are queued or being compiled */
@@ -92,9 +92,6 @@ static void settle(struct pipeline *p, struct task *task)
 static void dispatch(struct pipeline *p)
 {
     while (!p->stopped && p->head < p->released && p->pool.busy < p->pool.size) {
-        for (size_t i = 0; !p->prepared && i < p->options->targets.count; i++)
-            codegen_prepare(p->options->targets.items[i]);
-        p->prepared = true;
 
         struct task *task = p->queue.items[p->head];
         if (!pool_submit(&p->pool, task, p->serials)) {

@@ -1,5 +1,6 @@
 add_library(ptx2gcn_lower STATIC
-  address.c approximate.c atomic.c barrier.c bits.c call.c compare.c convert.c float.c function.c
+  address.c approximate.c atomic.c barrier.c bits.c call.c compare.c convert.c divide.c float.c
+  function.c
   helpers.c integer.c ir.c memory.c mode.c narrow.c operand.c plan.c schedule.c special.c
   stack.c texture.c unit.c video.c warp.c
   analysis/constants.c analysis/flow.c analysis/influence.c analysis/inline.c analysis/mirror.c
@@ -7,6 +8,7 @@ add_library(ptx2gcn_lower STATIC
   matrix/bounds.c matrix/flow.c matrix/lanes.c matrix/matrix.c matrix/memory.c matrix/native.c
   matrix/outline.c matrix/pair.c matrix/placeholder.c matrix/plan.c matrix/portable.c
   matrix/runs.c matrix/subnormal.c matrix/units.c
-  passes/fences.c passes/hazards.c passes/inputs.c passes/optimise.c passes/reroll.c)
+  passes/fences.c passes/hazards.c passes/inputs.c passes/layout.c passes/optimise.c
+  passes/outline.c passes/repeats.c passes/reroll.c)
 target_include_directories(ptx2gcn_lower SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 target_link_libraries(ptx2gcn_lower PUBLIC ptx2gcn_ptx LLVMCore PRIVATE ptx2gcn_device LLVMBitReader LLVMLinker LLVMPasses)

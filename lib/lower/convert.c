@@ -39,6 +39,8 @@ static value integer_to_float(struct lowering *l, value x, enum word from, struc
         value low = nearest_float(l, ir_trunc(l, x, l->i32), false, l->f64);
         return float_arithmetic(l, OP_FMA, to, (value[]){high, ir_real(l->f64, 0x1p32), low});
     }
+    if (to.type == W_f16 && bits <= 16 && !is_directed(to.rounding))
+        return nearest_float(l, x, is_signed, l->f16);
     /* What f32 cannot hold exactly is far beyond f16 anyway. */
     value wide = bits <= 16 || to.type == W_f16 ? nearest_float(l, x, is_signed, l->f32)
                  : bits == 32                   ? nearest_float(l, x, is_signed, l->f64)
@@ -73,6 +75,17 @@ static value round_to_integral(struct lowering *l, const struct insn *insn, valu
 }
 
 /* NaN gives 0, but the top bit alone if either type has 64 bits. */
+/* The hardware's conversion to a word saturates, and makes a NaN zero. LLVM 22 would check that
+ * again in six instructions. Its plain cast is undefined there, so it must not see the number. */
+static value saturating_cast(struct lowering *l, value x, LLVMTypeRef type, bool is_signed)
+{
+    if (type == l->i64 || LLVMIsConstant(x))
+        return ir_call2(l, is_signed ? "llvm.fptosi.sat" : "llvm.fptoui.sat", type, LLVMTypeOf(x),
+                        x);
+    x = ir_assembly(l, "", "=v,0", LLVMTypeOf(x), &x, 1);
+    return LLVMBuildCast(l->builder, is_signed ? LLVMFPToSI : LLVMFPToUI, x, type, "");
+}
+
 static value float_to_integer(struct lowering *l, const struct insn *insn, value x)
 {
     enum word to = insn->opcode->types[0];
@@ -80,8 +93,7 @@ static value float_to_integer(struct lowering *l, const struct insn *insn, value
     bool is_signed = type_is_signed(to);
     x = widen_source(l, insn, x);
     x = has(insn, W_rzi) ? x : round_to_integral(l, insn, x);
-    value result = ir_call2(l, is_signed ? "llvm.fptosi.sat" : "llvm.fptoui.sat",
-                            bits == 64 ? l->i64 : l->i32, LLVMTypeOf(x), x);
+    value result = saturating_cast(l, x, bits == 64 ? l->i64 : l->i32, is_signed);
     result = ir_trunc(l, clamp_to_type(l, result, is_signed, to), type_of(l, to));
     if (bits == 64 || LLVMTypeOf(x) == l->f64)
         result = ir_select(l, float_is_nan(l, x), ir_like(result, 1ULL << (bits - 1)), result);

@@ -57,17 +57,12 @@ value call_helper_with(struct lowering *l, const char *name, const value *argume
     return LLVMBuildCall2(l->builder, LLVMGlobalGetValueType(helper), helper, fitted, count, "");
 }
 
-static bool has_flag(value function, const char *name)
-{
-    return LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex,
-                                       LLVMGetEnumAttributeKindForName(name, strlen(name)));
-}
-
 /* A helper stays out of line if it has several callers, unless its source insists either way. */
 static void settle_helper(struct lowering *l, value helper)
 {
     LLVMSetVisibility(helper, LLVMDefaultVisibility);
     LLVMSetLinkage(helper, LLVMInternalLinkage);
+    set_common_attributes(l, helper);
     LLVMUseRef use = LLVMGetFirstUse(helper);
     if (!has_flag(helper, "noinline") && !(use && LLVMGetNextUse(use)))
         set_flag(l, helper, "alwaysinline");

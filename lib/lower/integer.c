@@ -101,32 +101,6 @@ value lower_sad(struct lowering *l, const struct insn *insn, const value *in)
     return ir_add(l, distance, in[3]);
 }
 
-static value divide(struct lowering *l, value a, value b, bool is_signed, bool remainder)
-{
-    if (is_signed && b == LLVMConstAllOnes(LLVMTypeOf(b))) /* the least integer wraps */
-        return ir_mul(l, a, remainder ? ir_like(b, 0) : b);
-    if (LLVMTypeOf(b) == l->i64 && !LLVMIsConstant(b)) {
-        value quotient = call_helper(l, is_signed ? "divide_signed" : "divide_unsigned", a, b);
-        return remainder ? ir_sub(l, a, ir_mul(l, quotient, b)) : quotient;
-    }
-    LLVMOpcode operation = remainder   ? (is_signed ? LLVMSRem : LLVMURem)
-                           : is_signed ? LLVMSDiv
-                                       : LLVMUDiv;
-    return LLVMBuildBinOp(l->builder, operation, a, b, "");
-}
-
-/* Dividing by zero gives all ones. LLVM must not see it, or it would take the divisor for nonzero
- * in the code around. */
-value lower_div(struct lowering *l, const struct insn *insn, const value *in)
-{
-    enum word type = insn->opcode->types[0];
-    if (type_is_float(type))
-        return lower_quotient(l, insn, in);
-    value by_zero = ir_eqi(l, in[2], 0), divisor = ir_select(l, by_zero, ir_like(in[2], 1), in[2]);
-    value result = divide(l, in[1], divisor, type_is_signed(type), insn->opcode->op == OP_REM);
-    return ir_select(l, by_zero, ir_like(result, UINT64_MAX), result);
-}
-
 value lower_sign(struct lowering *l, const struct insn *insn, const value *in)
 {
     if (type_is_float(insn->opcode->types[0]))

@@ -91,6 +91,22 @@ static value mark(struct lowering *l, value instruction, const char *kind,
     return instruction;
 }
 
+value ir_assembly(struct lowering *l, const char *text, const char *constraints, LLVMTypeRef result,
+                  const value *operands, unsigned count)
+{
+    LLVMTypeRef types[3];
+    for (unsigned i = 0; i < count; i++)
+        types[i] = LLVMTypeOf(operands[i]);
+    LLVMTypeRef type = LLVMFunctionType(result, types, count, false);
+    value assembly = LLVMGetInlineAsm(type, text, strlen(text), constraints, strlen(constraints),
+                                      false, false, LLVMInlineAsmDialectATT, false);
+    value call = LLVMBuildCall2(l->builder, type, assembly, (value *)operands, count, "");
+    set_flag(l, call, "memory"); /* none */
+    set_flag(l, call, "nounwind");
+    set_flag(l, call, "willreturn");
+    return call;
+}
+
 value ir_mark(struct lowering *l, value instruction, const char *kind)
 {
     return mark(l, instruction, kind, NULL, 0);

@@ -25,6 +25,9 @@ value ir_call_with(struct lowering *l, const char *name, LLVMTypeRef first, LLVM
 #define ir_call0(l, name) ir_call_with(l, name, NULL, NULL, NULL, 0)
 /* Assembly without operands, which no memory access moves across. */
 void ir_statement(struct lowering *l, const char *assembly);
+/* Assembly that only computes, from at most three operands. */
+value ir_assembly(struct lowering *l, const char *text, const char *constraints, LLVMTypeRef result,
+                  const value *operands, unsigned count);
 /* These attach metadata, and return the instruction. */
 value ir_mark(struct lowering *l, value instruction, const char *kind);
 value ir_mark_range(struct lowering *l, value instruction, const char *kind, uint32_t least,

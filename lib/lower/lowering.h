@@ -43,6 +43,7 @@ struct lowering {
     struct shared_layout shared;
     bool frame_is_mirror; /* see mirror.c */
     uint64_t mirror_offset;
+    uint32_t most_threads;
     bool flushes_f32; /* the kernel's mode for single-precision subnormals */
     bool software_barriers, has_matrix_operations;
 
@@ -87,15 +88,14 @@ bool plan_unit(struct lowering *l);
 void lower_error(struct lowering *l, const struct insn *insn, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 void set_attribute(struct lowering *l, value function, const char *name, const char *setting);
+
 void set_flag(struct lowering *l, value function_or_call, const char *name);
+void set_common_attributes(struct lowering *l, value function);
+bool has_flag(value function, const char *name);
+value add_function(struct lowering *l, const char *name, LLVMTypeRef type); /* never inlined */
 
 /* passes/ */
 void optimise(struct lowering *l, LLVMTargetMachineRef machine);
-enum { LEAST_RUNGS = 12 };
-void reroll_ladders(struct lowering *l, value function);
-void deny_unused_inputs(struct lowering *l, value function);
-void secure_fences(struct lowering *l, value function);
-void add_wait_states(struct lowering *l, value function);
 
 /* matrix/bounds.c: the most threads that the kernel is compiled for. */
 uint32_t thread_bound(const struct lowering *l);

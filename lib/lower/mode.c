@@ -65,26 +65,22 @@ value in_own_mode(struct lowering *l, const char *mnemonic, struct float_mode mo
 {
     bool needs_gaps = l->target->generation < 10;
     struct buffer text = {0};
-    LLVMTypeRef types[3];
+
     wait_for_producers(l, &text, mode.flush != l->flushes_f32);
     set_mode(l, &text, mode.rounding, mode.flush, mode);
     buffer_printf(&text, "%s%s $0", needs_gaps ? "s_nop 1\n" : "", mnemonic);
-    for (unsigned i = 0; i < count; i++) {
+    for (unsigned i = 0; i < count; i++)
         buffer_printf(&text, ", $%u", i + 1);
-        types[i] = LLVMTypeOf(operands[i]);
-    }
     buffer_printf(&text, "\n");
     set_mode(l, &text, W_rn, l->flushes_f32, mode);
     buffer_printf(&text, "%s", needs_gaps ? "s_nop 1" : "");
 
-    LLVMTypeRef type = LLVMFunctionType(result, types, count, false);
-    value assembly = LLVMGetInlineAsm(type, (char *)text.data, text.size, "=v,v,v,v", 2 + 2 * count,
-                                      false, false, LLVMInlineAsmDialectATT, false);
+    value call = ir_assembly(l, (char *)text.data,
+                             count == 1   ? "=v,v"
+                             : count == 2 ? "=v,v,v"
+                                          : "=v,v,v,v",
+                             result, operands, count);
     buffer_free(&text);
-    value call = LLVMBuildCall2(l->builder, type, assembly, (value *)operands, count, "");
-    set_flag(l, call, "memory"); /* none */
-    set_flag(l, call, "nounwind");
-    set_flag(l, call, "willreturn");
     return call;
 }
 

@@ -35,6 +35,24 @@ void set_flag(struct lowering *l, value function_or_call, const char *name)
                                 enum_attribute(l, name, 0));
 }
 
+bool has_flag(value function, const char *name)
+{
+    return LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex,
+                                       LLVMGetEnumAttributeKindForName(name, strlen(name)));
+}
+
+/* All functions share the kernel's mode and its budget of registers. */
+void set_common_attributes(struct lowering *l, value function)
+{
+    char threads[24];
+    snprintf(threads, sizeof threads, "1,%u", l->most_threads);
+    set_flag(l, function, "convergent");
+    set_flag(l, function, "nounwind");
+    set_attribute(l, function, "amdgpu-flat-work-group-size", threads);
+    if (l->flushes_f32)
+        set_attribute(l, function, "denormal-fp-math-f32", "preserve-sign,preserve-sign");
+}
+
 /* The parameters only describe the layout: code reads them through the segment's pointer. */
 static value declare_kernel(struct lowering *l, const char *name)
 {
@@ -59,45 +77,32 @@ static value declare_kernel(struct lowering *l, const char *name)
     snprintf(size, sizeof size, "%u", l->shared.size);
     set_attribute(l, code, "amdgpu-lds-size", size);
     set_attribute(l, code, "uniform-work-group-size", "true");
+    set_common_attributes(l, code);
     return code;
 }
 
-static value declare_function(struct lowering *l, const struct routine *routine, bool named)
+value add_function(struct lowering *l, const char *name, LLVMTypeRef type)
 {
-    value code = LLVMAddFunction(l->module, named ? routine->function->symbol->name : "function",
-                                 routine_type(l, routine));
+    value code = LLVMAddFunction(l->module, name, type);
     LLVMSetLinkage(code, LLVMInternalLinkage);
+    LLVMSetUnnamedAddress(code, LLVMGlobalUnnamedAddr);
     set_flag(l, code, "noinline");
+    set_common_attributes(l, code);
     return code;
-}
-
-/* All functions share the kernel's mode and its budget of registers. */
-static void set_common_attributes(struct lowering *l)
-{
-    char threads[24];
-    snprintf(threads, sizeof threads, "1,%u", thread_bound(l));
-    for (value code = LLVMGetFirstFunction(l->module); code; code = LLVMGetNextFunction(code)) {
-        if (LLVMIsDeclaration(code))
-            continue;
-        set_flag(l, code, "convergent");
-        set_flag(l, code, "nounwind");
-        set_attribute(l, code, "amdgpu-flat-work-group-size", threads);
-        if (l->flushes_f32)
-            set_attribute(l, code, "denormal-fp-math-f32", "preserve-sign,preserve-sign");
-    }
 }
 
 static void build(struct lowering *l, const char *kernel_name)
 {
-    struct program *program = &l->program;
+    struct routine *routines = l->program.routines, *end = routines + l->program.routine_count;
     bool named = kernel_name == kernel_of(l)->symbol->name;
-    program->routines[0].code = declare_kernel(l, kernel_name);
-    for (size_t i = 1; i < program->routine_count; i++)
-        program->routines[i].code = declare_function(l, &program->routines[i], named);
-    for (size_t i = 0; i < program->routine_count; i++)
-        lower_routine(l, &program->routines[i]);
+    l->most_threads = thread_bound(l);
+    routines->code = declare_kernel(l, kernel_name);
+    for (struct routine *routine = routines + 1; routine < end; routine++)
+        routine->code = add_function(l, named ? routine->function->symbol->name : "function",
+                                     routine_type(l, routine));
+    for (struct routine *routine = routines; routine < end; routine++)
+        lower_routine(l, routine);
     link_helpers(l);
-    set_common_attributes(l);
 }
 
 bool lower_unit(const struct unit *unit, const struct target *target, LLVMTargetMachineRef machine,

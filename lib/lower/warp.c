@@ -43,8 +43,9 @@ value warp_read(struct lowering *l, value word, value lane)
 /* A lane whose source lies outside its row gets `otherwise`; NULL says that there is none. */
 static value dpp(struct lowering *l, value word, unsigned control, value otherwise)
 {
-    return ir_call(l, "llvm.amdgcn.update.dpp", l->i32, otherwise ? otherwise : ir_i32(l, 0), word,
-                   ir_i32(l, control), ir_i32(l, 15), ir_i32(l, 15), ir_bool(l, !otherwise));
+    return ir_call(l, "llvm.amdgcn.update.dpp", l->i32,
+                   otherwise ? otherwise : LLVMGetPoison(l->i32), word, ir_i32(l, control),
+                   ir_i32(l, 15), ir_i32(l, 15), ir_bool(l, !otherwise));
 }
 
 /* Lane i reads lane ((i + add) ^ flip) % 16 of the other row. */

@@ -2,7 +2,7 @@
  * it has followed the loop around it. A barrier at the head of a loop then lets other waves run
  * ahead of the last iteration's stores. Explicit waits are never dropped, and merge with its own.
  */
-#include "lower/ir.h"
+#include "lower/passes/passes.h"
 
 enum { SHARED_ACCESS = 1, GLOBAL_LOAD = 2, GLOBAL_STORE = 4, ANY_ACCESS = 7 };
 
@@ -21,11 +21,7 @@ static unsigned accesses_of(value instruction)
     case LLVMAtomicRMW:
     case LLVMAtomicCmpXchg:
         return accesses_through(LLVMGetOperand(instruction, 0), GLOBAL_LOAD | GLOBAL_STORE);
-    case LLVMCall: {
-        value callee = LLVMGetCalledValue(instruction);
-        return LLVMIsAFunction(callee) && !LLVMIsDeclaration(callee) ? ANY_ACCESS : 0;
-    }
-    default: return 0;
+    default: return defined_callee(instruction) ? ANY_ACCESS : 0;
     }
 }
 
@@ -67,8 +63,7 @@ static void secure_loop(struct lowering *l, const LLVMBasicBlockRef *first,
     unsigned accesses = 0;
     VEC(value) fences = {0};
     for (const LLVMBasicBlockRef *block = first; block <= last; block++)
-        for (value instruction = LLVMGetFirstInstruction(*block); instruction;
-             instruction = LLVMGetNextInstruction(instruction)) {
+        each_instruction (instruction, *block) {
             accesses |= accesses_of(instruction);
             if (releases(l, instruction))
                 vec_push(&fences, instruction);
@@ -86,25 +81,19 @@ static void secure_loop(struct lowering *l, const LLVMBasicBlockRef *first,
 /* In any order of the blocks, overlapping backward branches span each loop. */
 void secure_fences(struct lowering *l, value function)
 {
-    size_t count = LLVMCountBasicBlocks(function);
-    LLVMBasicBlockRef *blocks = arena_new(&l->arena, LLVMBasicBlockRef, count);
-    LLVMGetBasicBlocks(function, blocks);
-    struct map positions = {0};
-    for (size_t i = 0; i < count; i++)
-        *map_at(&positions, blocks[i]) = i;
-    for (size_t i = count, first = SIZE_MAX, last = 0; i--;) {
-        value jump = LLVMGetBasicBlockTerminator(blocks[i]);
-        for (unsigned n = 0; n < LLVMGetNumSuccessors(jump); n++) {
-            size_t target = *map_at(&positions, LLVMGetSuccessor(jump, n));
+    struct layout layout = layout_of(l, function);
+    for (size_t i = layout.count, first = SIZE_MAX, last = 0; i--;) {
+        for (unsigned n = 0; n < successor_count(layout.blocks[i]); n++) {
+            size_t target = layout_successor(&layout, i, n);
             if (target <= i && target < first) {
                 last = first == SIZE_MAX ? i : last;
                 first = target;
             }
         }
         if (i == first) {
-            secure_loop(l, blocks + first, blocks + last);
+            secure_loop(l, layout.blocks + first, layout.blocks + last);
             first = SIZE_MAX;
         }
     }
-    free(positions.entries);
+    free(layout.positions.entries);
 }

@@ -1,8 +1,6 @@
 /* Before gfx10, some results may not be read for a few instructions. LLVM 22 adds the wait states
  * within a block. It adds none across a call or a return, and can add too few where paths join. */
-#include "lower/ir.h"
-
-#include <string.h>
+#include "lower/passes/passes.h"
 
 /* What a DPP move needs after any result, and what anything needs after a dot product or the MFMA
  * that we use, besides the jump itself. */
@@ -16,20 +14,14 @@ static void wait_before(struct lowering *l, value instruction, unsigned states)
     ir_call(l, "llvm.amdgcn.sched.barrier", NULL, ir_i32(l, 0));
 }
 
-static bool is_named_with(value callee, const char *part)
-{
-    return LLVMGetIntrinsicID(callee) && strstr(LLVMGetValueName2(callee, &(size_t){0}), part);
-}
-
 /* Whether a DPP move may come first after the call. */
 static bool feeds_dpp(value result)
 {
-    for (LLVMUseRef use = LLVMGetFirstUse(result); use; use = LLVMGetNextUse(use)) {
+    each_use (use, result) {
         value user = LLVMGetUser(use);
         bool may_vanish = LLVMIsAExtractValueInst(user) || LLVMIsAExtractElementInst(user) ||
                           LLVMIsACastInst(user);
-        if (LLVMIsAPHINode(user) || (may_vanish && feeds_dpp(user)) ||
-            (LLVMIsACallInst(user) && is_named_with(LLVMGetCalledValue(user), "dpp")))
+        if (LLVMIsAPHINode(user) || (may_vanish && feeds_dpp(user)) || calls_intrinsic(user, "dpp"))
             return true;
     }
     return false;
@@ -38,10 +30,9 @@ static bool feeds_dpp(value result)
 static void wait_for_products(struct lowering *l, LLVMBasicBlockRef block)
 {
     bool is_pending = false;
-    for (value at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at)) {
-        value callee = LLVMIsACallInst(at) ? LLVMIsAFunction(LLVMGetCalledValue(at)) : NULL;
-        if (callee ? LLVMIsDeclaration(callee) : !LLVMIsATerminatorInst(at)) {
-            is_pending |= callee && (is_named_with(callee, "dot") || is_named_with(callee, "mfma"));
+    each_instruction (at, block) {
+        if (!defined_callee(at) && !LLVMIsATerminatorInst(at)) {
+            is_pending |= calls_intrinsic(at, "dot") || calls_intrinsic(at, "mfma");
         } else if (is_pending) {
             wait_before(l, at, AFTER_PRODUCT);
             is_pending = false;
@@ -53,7 +44,7 @@ void add_wait_states(struct lowering *l, value function)
 {
     if (l->target->generation >= 10)
         return;
-    for (LLVMUseRef use = LLVMGetFirstUse(function); use; use = LLVMGetNextUse(use))
+    each_use (use, function)
         if (feeds_dpp(LLVMGetUser(use)))
             wait_before(l, LLVMGetNextInstruction(LLVMGetUser(use)), BEFORE_DPP);
     for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function);

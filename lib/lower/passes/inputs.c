@@ -1,7 +1,7 @@
 /* The back end passes every implicit input unless an attribute denies it. LLVM's own pass for
  * finding these is slow, and a unit is simple: all functions but the kernel can share one answer.
  */
-#include "lower/lowering.h"
+#include "lower/passes/passes.h"
 
 static const struct {
     const char *attribute;
@@ -34,8 +34,7 @@ static bool needs(struct lowering *l, value function, const char *intrinsic)
     value kernel = l->program.routines->code,
           reader = intrinsic ? LLVMGetNamedFunction(l->module, intrinsic) : NULL;
     for (LLVMUseRef use = reader ? LLVMGetFirstUse(reader) : NULL; use; use = LLVMGetNextUse(use))
-        if (function == kernel ||
-            LLVMGetBasicBlockParent(LLVMGetInstructionParent(LLVMGetUser(use))) != kernel)
+        if (function == kernel || function_of(LLVMGetUser(use)) != kernel)
             return true;
     return false;
 }

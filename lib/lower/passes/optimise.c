@@ -1,5 +1,5 @@
 /* PTX is optimised already; these passes only clean up after lowering. */
-#include "lower/ir.h"
+#include "lower/passes/passes.h"
 
 #include <llvm-c/Transforms/PassBuilder.h>
 
@@ -25,11 +25,9 @@ static bool may_hold_ladder(const struct routine *routine)
 static void limit_scheduling(struct lowering *l, value function)
 {
     enum { WINDOW = 192 };
-    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
-         block = LLVMGetNextBasicBlock(block)) {
+    each_block (block, function) {
         unsigned length = 0;
-        for (value next = LLVMGetFirstInstruction(block); next;
-             next = LLVMGetNextInstruction(next)) {
+        each_instruction (next, block) {
             LLVMOpcode opcode = LLVMGetInstructionOpcode(next);
             bool is_free = opcode == LLVMPHI || opcode == LLVMBitCast ||
                            opcode == LLVMExtractElement || opcode == LLVMInsertElement ||
@@ -56,9 +54,17 @@ void optimise(struct lowering *l, LLVMTargetMachineRef machine)
     buffer_printf(&passes, ",early-cse,simplifycfg");
     if (l->program.routine_count > 1)
         buffer_printf(&passes, ",tailcallelim");
+    if (l->has_frames)
+        buffer_printf(&passes, ",amdgpu-promote-alloca");
+    if (l->op_counts[OP_ATOM] || l->op_counts[OP_RED])
+        buffer_printf(&passes, ",amdgpu-atomic-optimizer<strategy=iterative>");
     run_passes(l, machine, &passes);
-    for (value function = LLVMGetFirstFunction(l->module); function;
-         function = LLVMGetNextFunction(function))
+    if (!l->program.routines->yields && !l->has_matrix_operations &&
+        outline_repeats(l, l->program.routines->code)) {
+        buffer_printf(&passes, "mergefunc,always-inline,globaldce,function(dce,simplifycfg");
+        run_passes(l, machine, &passes);
+    }
+    each_function (function, l->module)
         if (!LLVMIsDeclaration(function)) {
             secure_fences(l, function);
             limit_scheduling(l, function);

@@ -4,9 +4,7 @@
  *
  * Rungs are compared as graphs of values, because nvcc pairs up their parameter loads differently.
  */
-#include "lower/ir.h"
-
-#include <string.h>
+#include "lower/passes/passes.h"
 
 enum { MOST_TERMS = 96 };
 
@@ -50,15 +48,7 @@ static bool is_argument(value any, uint64_t *offset)
     for (; LLVMIsAGetElementPtrInst(pointer) && ir_known(LLVMGetOperand(pointer, 1), &more);
          pointer = LLVMGetOperand(pointer, 0))
         *offset += more;
-    return LLVMIsACallInst(pointer) &&
-           !strcmp(LLVMGetValueName2(LLVMGetCalledValue(pointer), &(size_t){0}),
-                   "llvm.amdgcn.kernarg.segment.ptr");
-}
-
-static bool is_arithmetic(value instruction)
-{
-    return LLVMIsABinaryOperator(instruction) || LLVMIsACastInst(instruction) ||
-           LLVMIsAICmpInst(instruction) || LLVMIsASelectInst(instruction);
+    return calls_intrinsic(pointer, "kernarg.segment.ptr");
 }
 
 static struct term *describe(struct ladder *ladder, value any)
@@ -149,14 +139,9 @@ static bool is_rung(const struct ladder *ladder, LLVMBasicBlockRef block)
         LLVMGetSuccessor(jump, ladder->exit_side) != ladder->exit ||
         LLVMGetSuccessor(jump, !ladder->exit_side) == ladder->exit)
         return false;
-    for (value instruction = LLVMGetFirstInstruction(block); instruction != jump;
-         instruction = LLVMGetNextInstruction(instruction)) {
-        bool is_pure_load = LLVMIsALoadInst(instruction) &&
-                            pointer_space(LLVMGetOperand(instruction, 0)) == AS_CONSTANT;
-        if (!is_arithmetic(instruction) && !is_pure_load &&
-            !LLVMIsAGetElementPtrInst(instruction) && !LLVMIsAExtractElementInst(instruction))
+    each_instruction (instruction, block)
+        if (instruction != jump && !is_pure(instruction))
             return false;
-    }
     return true;
 }
 
@@ -168,9 +153,8 @@ static LLVMBasicBlockRef next_rung(const struct ladder *ladder, LLVMBasicBlockRe
 /* Whether nothing but the rung itself, the exit's phis and the next rung uses its values. */
 static bool keeps_to_itself(const struct ladder *ladder, LLVMBasicBlockRef rung)
 {
-    for (value instruction = LLVMGetFirstInstruction(rung); instruction;
-         instruction = LLVMGetNextInstruction(instruction))
-        for (LLVMUseRef use = LLVMGetFirstUse(instruction); use; use = LLVMGetNextUse(use)) {
+    each_instruction (instruction, rung)
+        each_use (use, instruction) {
             value user = LLVMGetUser(use);
             if (is_in(user, rung) || is_in(user, next_rung(ladder, rung)))
                 continue;
@@ -279,9 +263,8 @@ static struct term *term_ending_in(struct ladder *ladder, value latest)
 /* Whether the loop computes all that later code takes from the last rung. */
 static bool covers_last_rung(struct ladder *ladder)
 {
-    for (value instruction = LLVMGetFirstInstruction(ladder->last); instruction;
-         instruction = LLVMGetNextInstruction(instruction))
-        for (LLVMUseRef use = LLVMGetFirstUse(instruction); use; use = LLVMGetNextUse(use))
+    each_instruction (instruction, ladder->last)
+        each_use (use, instruction)
             if (!is_in(LLVMGetUser(use), ladder->last) && !term_ending_in(ladder, instruction))
                 return false;
     return true;
@@ -320,8 +303,7 @@ static void roll(struct ladder *ladder)
     value jump = LLVMGetBasicBlockTerminator(ladder->last);
     struct term **root = ladder->roots;
     LLVMSetCondition(jump, (*root++)->built);
-    for (value phi = LLVMGetFirstInstruction(ladder->exit); LLVMIsAPHINode(phi);
-         phi = LLVMGetNextInstruction(phi))
+    each_phi (phi, ladder->exit)
         LLVMSetOperand(phi, entry_from(phi, ladder->last), (*root++)->built);
     for (value instruction; (instruction = LLVMGetPreviousInstruction(jump));) {
         const struct term *term = term_ending_in(ladder, instruction);
@@ -352,8 +334,7 @@ void reroll_ladders(struct lowering *l, value function)
     struct ladder *ladder = arena_new(&l->arena, struct ladder, 1);
     ladder->l = l;
     struct map gone = {0};
-    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
-         block = LLVMGetNextBasicBlock(block)) {
+    each_block (block, function) {
         value jump = LLVMGetBasicBlockTerminator(block);
         if (!LLVMIsABranchInst(jump) || !LLVMIsConditional(jump) || *map_at(&gone, block))
             continue;

@@ -1,5 +1,5 @@
-"""Shapes that lowering rewrites: unrolled index ladders, and parameters copied to local memory.
-Beside each is a near miss, which must be left alone."""
+"""Shapes that lowering rewrites: unrolled index ladders, repeated switches, and parameters copied to
+local memory. Beside each is a near miss, which must be left alone."""
 
 import struct
 from collections.abc import Iterator
@@ -45,11 +45,39 @@ def mirror(source=lambda i: 8 * i, then="") -> str:
     return f"{text} {then} ld.local.s16 sum, [own];\n"
 
 
+def switch(copy: int, selector: str, comparison="lt") -> str:
+    """Eight cases under a tree of branches. Each has a branch of its own and gives two values."""
+    text = ""
+    for node in range(1, 8):
+        depth = node.bit_length()
+        text += f"N{copy}_{node}: and.b32 x0, {selector}, {8 >> depth}; setp.ne.u32 p0, x0, 0;"
+        text += f"@p0 bra N{copy}_{2 * node + 1}; bra N{copy}_{2 * node};\n"
+    for case in range(8):
+        text += f"N{copy}_{8 + case}: ld.param.u32 x1, [table+{4 * case}]; mov.u32 x2, sum;"
+        for i in range(6):
+            text += f"mad.lo.u32 x2, x2, x1, t; shr.u32 x3, x2, {case + i + 1}; xor.b32 x2, x2, x3;"
+        text += f"""
+            setp.{comparison}.u32 p1, x2, x1; @p1 bra J{copy};
+            mad.wide.u32 at, t, 4, out; st.global.u32 [at], x2; ld.global.u32 x3, [at];
+            bra J{copy};\n"""
+    return text + f"J{copy}: mad.lo.u32 sum, x3, {2 * copy + 3}, x2;\n"
+
+
+def repeats(*selectors: str, odd_copy=-1) -> str:
+    copies = enumerate(selectors)
+    return "add.u32 y0, n, t; shr.u32 y1, n, 1; mov.u32 sum, y0;\n" + "".join(
+        switch(i, selector, "gt" if i == odd_copy else "lt") for i, selector in copies
+    )
+
+
 SHAPES = {
     "ladder": ladder(),
     "ladder.per_lane": ladder(per_lane=True),
     "ladder.odd_rung": ladder(odd_rung=14),
     "ladder.reused_rung": ladder(reused_rung=15),
+    "repeats": repeats("n", "y1", "n", "y1"),
+    "repeats.per_lane": repeats("n", "y0", "y1", "y0"),
+    "repeats.odd_copy": repeats("n", "y1", "n", "y1", odd_copy=2),
     "mirror": mirror(),
     "mirror.reordered": mirror(source=lambda i: 8 * (i ^ 1)),
     "mirror.overwritten": mirror(then="st.local.u32 [at+12], t;"),

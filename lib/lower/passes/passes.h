@@ -1,0 +1,74 @@
+/* What runs on the IR between lowering and the back end. */
+#pragma once
+
+#include "lower/ir.h"
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): `item` is a declarator. */
+#define each_function(item, module) \
+    for (value item = LLVMGetFirstFunction(module); item; item = LLVMGetNextFunction(item))
+#define each_block(item, function)                                        \
+    for (LLVMBasicBlockRef item = LLVMGetFirstBasicBlock(function); item; \
+         item = LLVMGetNextBasicBlock(item))
+#define each_instruction(item, block) \
+    for (value item = LLVMGetFirstInstruction(block); item; item = LLVMGetNextInstruction(item))
+#define each_phi(item, block)                                               \
+    for (value item = LLVMGetFirstInstruction(block); LLVMIsAPHINode(item); \
+         item = LLVMGetNextInstruction(item))
+#define each_use(item, used) \
+    for (LLVMUseRef item = LLVMGetFirstUse(used); item; item = LLVMGetNextUse(item))
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* layout.c: a function's blocks by position. Lowering puts them in reverse post-order. */
+struct layout {
+    LLVMBasicBlockRef *blocks;
+    size_t count;
+    struct map positions; /* to be freed */
+};
+struct layout layout_of(struct lowering *l, value function);
+size_t layout_successor(struct layout *layout, size_t block, unsigned n);
+
+static inline unsigned successor_count(LLVMBasicBlockRef block)
+{
+    return LLVMGetNumSuccessors(LLVMGetBasicBlockTerminator(block));
+}
+
+static inline value function_of(value instruction)
+{
+    return LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
+}
+
+static inline bool is_arithmetic(value any)
+{
+    return LLVMIsABinaryOperator(any) || LLVMIsACastInst(any) || LLVMIsAICmpInst(any) ||
+           LLVMIsASelectInst(any);
+}
+
+/* Whether it follows from its operands alone, as arithmetic and reading constants do. */
+static inline bool is_pure(value any)
+{
+    return is_arithmetic(any) || LLVMIsAGetElementPtrInst(any) || LLVMIsAExtractElementInst(any) ||
+           (LLVMIsALoadInst(any) && pointer_space(LLVMGetOperand(any, 0)) == AS_CONSTANT);
+}
+
+/* Whether it calls an intrinsic that has `part` in its name. */
+bool calls_intrinsic(value any, const char *part);
+/* The function of this module that it calls, or NULL. */
+value defined_callee(value any);
+
+/* reroll.c */
+enum { LEAST_RUNGS = 12 };
+void reroll_ladders(struct lowering *l, value function);
+
+/* Blocks that are entered at the first and left for `exit`. */
+struct stretch {
+    size_t first, end, exit;
+    bool only_branch; /* of the first block */
+};
+/* repeats.c: returns whether it made any function. Equal ones are left to "mergefunc". */
+bool outline_repeats(struct lowering *l, value function);
+/* outline.c: returns NULL if too many values go in or out. */
+value outline(struct lowering *l, const struct layout *layout, const struct stretch *stretch);
+
+void deny_unused_inputs(struct lowering *l, value function);
+void secure_fences(struct lowering *l, value function);
+void add_wait_states(struct lowering *l, value function);
