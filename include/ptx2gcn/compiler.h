@@ -36,8 +36,7 @@ PTX2GCN_API const char *ptx2gcn_compiler_errors(const ptx2gcn_compiler *compiler
 
 /* ---- Options ---- */
 
-/* A comma-separated list of processors, generic targets, cards, "native" and "all" (the default).
- */
+/* Processors, generic targets, cards, "native" and "all" (the default), with commas between. */
 PTX2GCN_API bool ptx2gcn_compiler_set_targets(ptx2gcn_compiler *compiler, const char *targets);
 
 /* How many kernels to compile at once; 0 (the default) is one per processor. The output does not
@@ -54,8 +53,8 @@ enum ptx2gcn_emit {
 PTX2GCN_API void ptx2gcn_compiler_set_emit(ptx2gcn_compiler *compiler, enum ptx2gcn_emit emit);
 
 /* Called on the compiling thread, at least four times a second while kernels compile. `done` is
- * between 0 and 1; `kernels` counts each once per target. It may call ptx2gcn_compiler_errors only.
- */
+ * between 0 and 1; `kernels` counts each once per target. Of this library, it may call only
+ * ptx2gcn_compiler_errors. */
 typedef void ptx2gcn_progress_fn(void *context, double done, size_t kernels);
 PTX2GCN_API void ptx2gcn_compiler_set_progress(ptx2gcn_compiler *compiler,
                                                ptx2gcn_progress_fn *progress, void *context);

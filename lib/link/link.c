@@ -23,7 +23,7 @@ static int by_text(const void *a, const void *b)
 static size_t *find_firsts(struct ranked *keys, size_t count,
                            int (*compare)(const void *, const void *))
 {
-    size_t *firsts = xcalloc(count + 1, sizeof *firsts);
+    size_t *firsts = xcalloc(count, sizeof *firsts);
     qsort(keys, count, sizeof *keys, compare);
     for (size_t start = 0, end = 0; start < count; start = end) {
         size_t first = SIZE_MAX;
@@ -52,7 +52,7 @@ static void add_variables(struct image *image, const struct module_info *module,
 {
     const struct data_block *data = &module->data;
     size_t count = data->variable_count;
-    struct ranked *names = xcalloc(count + 1, sizeof *names);
+    struct ranked *names = xcalloc(count, sizeof *names);
     for (size_t i = 0; i < count; i++)
         names[i] = (struct ranked){data->variables[i].name, i};
     size_t *firsts = find_firsts(names, count, by_text);
@@ -106,7 +106,7 @@ static struct placed_object share_code(struct image *image, struct placed_object
 
 static size_t *find_shared_code(const struct link_job *job)
 {
-    struct ranked *objects = xcalloc(job->kernel_count + 1, sizeof *objects);
+    struct ranked *objects = xcalloc(job->kernel_count, sizeof *objects);
     for (size_t i = 0; i < job->kernel_count; i++)
         objects[i] = (struct ranked){job->kernels[i].object.data, i};
     return find_firsts(objects, job->kernel_count, by_address);
@@ -126,7 +126,7 @@ static bool add_kernels(struct image *image, const struct link_job *job,
                         struct linked_kernel *linked, struct diag *diag)
 {
     size_t *firsts = find_shared_code(job);
-    struct placed_object *placed = xcalloc(job->kernel_count + 1, sizeof *placed);
+    struct placed_object *placed = xcalloc(job->kernel_count, sizeof *placed);
     struct buffer note = {0};
     metadata_begin(&note, job->kernel_count);
     const char *error = NULL;
@@ -161,7 +161,7 @@ bool link_code_object(const struct link_job *job, struct buffer *out, struct dia
     }
     struct image image;
     image_init(&image, job->target);
-    struct linked_kernel *linked = xcalloc(job->module->kernel_count + 1, sizeof *linked);
+    struct linked_kernel *linked = xcalloc(job->module->kernel_count, sizeof *linked);
     struct place block = job->with_data ? add_data_block(&image, job->module) : IMPORTS_PLACE;
     bool ok = add_kernels(&image, job, linked, diag);
     if (ok) {

@@ -123,7 +123,7 @@ const char *object_place(struct image *image, struct span bytes, struct placed_o
     *placed = (struct placed_object){.metadata =
                                          elf_note(&object.elf, METADATA_OWNER, METADATA_NOTE_TYPE)};
 
-    object.places = xcalloc(object.elf.section_count + 1, sizeof *object.places);
+    object.places = xcalloc(object.elf.section_count, sizeof *object.places);
     const char *error = NULL;
     for (size_t i = 0; i < object.elf.section_count && !error; i++)
         error = place_section(image, &object, i);

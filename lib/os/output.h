@@ -9,8 +9,7 @@ struct os_output {
     unsigned mode;
 };
 
-/* Ends the name that a file has while it replaces another. Only a crash of the machine leaves one.
- */
+/* Ends the name that a file has while it replaces another. A power cut may leave one. */
 #define OS_DRAFT_SUFFIX ".ptx2gcn-draft"
 
 /* Whether os_output_open would write in place. */

@@ -3,6 +3,7 @@
 #include "support/memory.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
 #include <spawn.h>
@@ -33,6 +34,13 @@ void os_set_variable(const char *name, const char *value)
 void os_survive_size_limit(void)
 {
     signal(SIGXFSZ, SIG_IGN);
+}
+
+void os_guard_standard_handles(void)
+{
+    for (os_handle handle = OS_STDIN; handle <= OS_STDERR; handle++)
+        if (fcntl(handle, F_GETFD) < 0)
+            (void)!open("/", O_PATH);
 }
 
 void os_allow_handles(size_t count)

@@ -12,6 +12,10 @@ void os_set_variable(const char *name, const char *value);
 /* Makes a write past the limit on file size fail, as on a full disk, and not end the process. */
 void os_survive_size_limit(void);
 
+/* Keeps files from taking the place of a standard stream that is closed, and so from getting what
+ * is printed. Using that stream still fails. */
+void os_guard_standard_handles(void);
+
 /* Raises the limit on open files, as far as is allowed, to make room for this many more. */
 void os_allow_handles(size_t count);
 

@@ -13,6 +13,5 @@ struct os_binding {
 /* Whether a library whose file name starts with `prefix` is loaded. Safe in a constructor. */
 bool os_library_loaded(const char *prefix);
 
-/* Makes all such libraries call these functions where they call those symbols through the loader.
- */
+/* Makes all such libraries call these functions in place of the symbols that they import. */
 void os_rebind(const char *prefix, const struct os_binding *bindings, size_t count);

@@ -4,7 +4,6 @@
 #include "format/fatbin.h"
 
 #define ARCHIVE_MAGIC "!<arch>\n"
-#define THIN_ARCHIVE_MAGIC "!<thin>\n"
 
 /* From Microsoft's "PE Format". */
 enum { PE_SIGNATURE_FIELD = 0x3c, COFF_AMD64 = 0x8664, COFF_ARM64 = 0xaa64 };
@@ -134,8 +133,6 @@ static bool is_archive_table(const struct archive_member *member)
 
 static const char *scan_archive(struct span file, struct scan *scan)
 {
-    if (span_starts(file, THIN_ARCHIVE_MAGIC))
-        return "a thin archive only names its objects; give those instead";
     const char *error = NULL;
     for (uint64_t at = strlen(ARCHIVE_MAGIC); at < file.size && !error;) {
         struct archive_member member;
@@ -160,7 +157,7 @@ enum scan_kind scan_host_kind(struct span file)
     struct coff_layout coff;
     if (elf_starts(file))
         return span_read(file, 0, &elf) && elf.e_machine == EM_CUDA ? SCAN_CUBIN : SCAN_ELF;
-    if (span_starts(file, ARCHIVE_MAGIC) || span_starts(file, THIN_ARCHIVE_MAGIC))
+    if (span_starts(file, ARCHIVE_MAGIC))
         return SCAN_ARCHIVE;
     return find_coff(file, &coff) ? SCAN_PE : SCAN_OTHER;
 }

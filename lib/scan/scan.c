@@ -8,6 +8,7 @@
 #include <string.h>
 
 #define FIRST_WORD ".version"
+#define THIN_ARCHIVE_MAGIC "!<thin>\n"
 
 enum { TEXT_SAMPLE = 256 }; /* characters without a NUL that make a file text */
 
@@ -134,6 +135,10 @@ bool scan_contents(struct span file, const char *name, struct scan *scan, struct
 {
     if (!scan_file(file, name, scan, diag))
         return false;
+    if (span_starts(file, THIN_ARCHIVE_MAGIC)) { /* A search finds its objects by itself. */
+        diag_error(diag, name, "a thin archive only names its objects; give those instead");
+        return false;
+    }
     if (scan->kind == SCAN_OTHER)
         add_text_if(scan, file, is_text);
     if (!scan->modules.count && !scan->translated.count) {

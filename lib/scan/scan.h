@@ -37,8 +37,7 @@ enum { SCAN_START_BYTES = 4096 };
 bool scan_may_hold_code(struct span start);
 
 /* Lists modules in file order, reading headers only. Fails only on a damaged file: one without
- * PTX gives no modules. Text of kind SCAN_OTHER gives none either, so that folders can be walked.
- */
+ * PTX gives no modules. Text of kind SCAN_OTHER gives none either, so folders can be walked. */
 bool scan_file(struct span file, const char *name, struct scan *scan, struct diag *diag);
 
 /* The same for a file that the user named: any text counts as PTX, for the parser to judge, and a

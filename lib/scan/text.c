@@ -10,8 +10,7 @@
 
 enum { LZ4_MAX_RATIO = 255, LIKELY_RATIO = 64 };
 
-/* Leaves most of an unlikely size untouched, so one that the data does not bear out costs little.
- */
+/* Leaves most of an unlikely size untouched, so that a false claim costs little. */
 static bool reserve(struct buffer *text, const struct stored_ptx *ptx)
 {
     size_t size = ptx->plain_size, likely = ptx->bytes.size * LIKELY_RATIO;

@@ -1,5 +1,4 @@
-/* A store's compiled code as one file, to ship with an application. docs/store.md has the format.
- */
+/* A store's compiled code as one file, to ship with an application. See docs/store.md. */
 #pragma once
 
 #include "store/upkeep.h"

@@ -75,8 +75,7 @@ static void check_hip(const struct native *native)
     if (!*native->hip_path) {
         puts("HIP: not loaded");
         problem("install ROCm's HIP runtime, 5.7 to 7 (AMD's or conda-forge's hip-runtime-amd), "
-                "and set "
-                "ROCM_PATH if it is not in /opt/rocm. " POLARIS_FIX,
+                "and set ROCM_PATH if it is not in /opt/rocm. " POLARIS_FIX,
                 "%s", native->problem);
         return;
     }

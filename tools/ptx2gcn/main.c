@@ -28,8 +28,10 @@ int main(int argc, char **argv)
     for (size_t i = 0; argc > 1 && i < COUNT_OF(COMMANDS); i++)
         if (!strcmp(argv[1], COMMANDS[i].name))
             command = &COMMANDS[i];
-    if (!command || command->run != command_run) /* The application would inherit it. */
+    if (!command || command->run != command_run) { /* The application would inherit these. */
+        os_guard_standard_handles();
         os_survive_size_limit();
+    }
 
     int status = command ? command->run(argc - 1, argv + 1) : command_compile(argc, argv);
     if (!fflush(stdout) && !ferror(stdout))

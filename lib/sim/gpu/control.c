@@ -245,11 +245,10 @@ static const struct control {
     {"s_set_gpr_idx_off", run_index_off, GPU_SALU, 0},
     {"v_nop", run_nothing, GPU_VALU, 0},
     {"s_nop s_delay_alu s_clause s_waitcnt_depctr s_wait_alu s_setprio s_sendmsg s_wakeup "
-     "s_version "
-     "s_inst_prefetch s_set_inst_prefetch_distance s_icache_inv s_dcache_inv s_dcache_inv_vol "
-     "s_dcache_wb s_dcache_wb_vol s_gl1_inv s_prefetch_data s_prefetch_inst s_prefetch_data_pc_rel "
-     "s_prefetch_inst_pc_rel s_waitcnt_vscnt s_waitcnt_expcnt s_wait_storecnt s_wait_expcnt "
-     "s_wait_samplecnt s_wait_bvhcnt s_incperflevel s_decperflevel",
+     "s_version s_inst_prefetch s_set_inst_prefetch_distance s_icache_inv s_dcache_inv "
+     "s_dcache_inv_vol s_dcache_wb s_dcache_wb_vol s_gl1_inv s_prefetch_data s_prefetch_inst "
+     "s_prefetch_data_pc_rel s_prefetch_inst_pc_rel s_waitcnt_vscnt s_waitcnt_expcnt "
+     "s_wait_storecnt s_wait_expcnt s_wait_samplecnt s_wait_bvhcnt s_incperflevel s_decperflevel",
      run_nothing, GPU_WAIT, 0},
 };
 
