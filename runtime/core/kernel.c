@@ -92,6 +92,8 @@ INLINE int queue(const ptx2gcn_kernel *kernel, const struct launch *launch, ptx2
     memcpy(buffer + hidden + HIDDEN_DYNAMIC_LDS_SIZE, &lds_size, sizeof lds_size);
     pack(kernel, arguments, buffer);
 
+    /* HIP 7 refuses any other size for a kernel without parameters, and the others ignore it. */
+    size = kernel->info->param_count ? size : 0;
     void *extra[] = {(void *)1, buffer, (void *)2, &size, (void *)3};
     TRY(launch->cooperative ? queue_cooperative(kernel, launch, stream, buffer, &lds_size)
                             : HIP(ModuleLaunchKernel, kernel->function, launch->grid.x,

@@ -53,6 +53,15 @@ __global__ void shared(unsigned *out)
     *out = dynamic[bytes / 4 - 1] + fixed[*out % 256];
 }
 
+__device__ unsigned measured;
+
+__global__ void without_parameters()
+{
+    unsigned bytes;
+    asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(bytes));
+    measured = bytes + gridDim.x;
+}
+
 __device__ __attribute__((noinline)) int descend(int depth)
 {
     volatile int frame[4] = {depth, 1, 2, 3};

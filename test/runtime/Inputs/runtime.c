@@ -139,6 +139,10 @@ static void arguments(void)
     OK(ptx2gcn_launch(kernel("shared"), (ptx2gcn_dim){1, 1, 1}, ONE, 63 << 10, NULL,
                       (void *[]){&word}));
     EXPECT(read_word(word), (63 << 10) + 1);
+    void *measured;
+    OK(ptx2gcn_launch(kernel("without_parameters"), ONE, ONE, 400, NULL, NULL));
+    OK(ptx2gcn_module_variable(module, "measured", &measured, NULL));
+    EXPECT(read_word(measured), 401);
 }
 
 static void huge_argument(void)
