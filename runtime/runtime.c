@@ -36,7 +36,9 @@ static int open_hip(void)
 {
     struct service_host *first;
     TRY(find_device(0, &first));
-    return hip.gone ? error_set(PTX2GCN_ERROR_NO_DEVICE, "HIP has shut down") : 0;
+    return hip.gone ? error_set(PTX2GCN_ERROR_NO_DEVICE,
+                                "HIP has shut down, or was opened before this process was forked")
+                    : 0;
 }
 
 int ptx2gcn_device_current(int *device)
@@ -163,6 +165,8 @@ int ptx2gcn_launch(const ptx2gcn_kernel *kernel, ptx2gcn_dim grid, ptx2gcn_dim b
     struct launch launch = {grid, block, dynamic_shared_bytes, false};
     if (!kernel || (!arguments && kernel->info->param_count))
         return error_set(PTX2GCN_ERROR_INVALID_VALUE, "a launch needs a kernel and its arguments");
+    if (hip.gone)
+        return open_hip();
     return kernel_launch(kernel, &launch, stream, arguments);
 }
 

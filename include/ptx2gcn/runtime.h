@@ -4,7 +4,7 @@
  * current device is HIP's, device pointers are HIP's, and a stream is a hipStream_t.
  *
  * Every function may be called from any thread. A module must not be closed while another thread
- * uses it or its kernels. */
+ * uses it or its kernels. A child that is forked after the first call cannot use the GPU. */
 #ifndef PTX2GCN_RUNTIME_H
 #define PTX2GCN_RUNTIME_H
 
@@ -21,7 +21,7 @@ extern "C" {
  * in common; an error of HIP's own is passed on unchanged, also if it is not listed here. */
 enum ptx2gcn_error {
     PTX2GCN_SUCCESS = 0,
-    PTX2GCN_ERROR_INVALID_VALUE = 1, /* a bad argument, or a launch past a limit */
+    PTX2GCN_ERROR_INVALID_VALUE = 1, /* a bad or null argument, or a launch past a limit */
     PTX2GCN_ERROR_OUT_OF_MEMORY = 2,
     PTX2GCN_ERROR_NO_DEVICE = 100, /* no HIP library, or no GPU */
     PTX2GCN_ERROR_INVALID_DEVICE = 101,
@@ -60,8 +60,7 @@ enum ptx2gcn_limit {
     PTX2GCN_LIMIT_HEAP,   /* bytes for device-side malloc: 8 MiB */
 };
 
-/* For the current device. The last two are fixed once a kernel that needs them has been launched.
- */
+/* For the current device. The last two are fixed by the first launch that needs them. */
 PTX2GCN_RT_API int ptx2gcn_device_set_limit(enum ptx2gcn_limit limit, size_t bytes);
 
 /* ---- Modules ---- */

@@ -18,6 +18,12 @@ static inline void os_thread_join(struct os_thread *thread)
     pthread_join(thread->thread, NULL);
 }
 
+/* A forked child has none of the other threads. It calls `function` first. */
+static inline void os_thread_on_fork(void (*function)(void))
+{
+    pthread_atfork(NULL, NULL, function);
+}
+
 /* Sleeps for about a millisecond. */
 static inline void os_thread_nap(void)
 {

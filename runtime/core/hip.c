@@ -1,6 +1,7 @@
 #include "core/hip.h"
 
 #include "os/library.h"
+#include "os/thread.h"
 #include "support/span.h"
 
 #include <stdio.h>
@@ -46,9 +47,16 @@ static int too_old(void)
                      "the installed HIP is older than 5.7; `ptx2gcn doctor` says which to install");
 }
 
+/* HIP's destructors may have run. */
 static void note_exit(void)
 {
-    hip.gone = true;
+    hip.gone = HIP_DEINITIALIZED;
+}
+
+/* HIP would wait for ever for its threads. CUDA too refuses to work in such a child. */
+static void note_fork(void)
+{
+    hip.gone = HIP_NOT_INITIALIZED;
 }
 
 int hip_open(void)
@@ -69,6 +77,7 @@ int hip_open(void)
                          "HIP finds no AMD GPU that it can use; `ptx2gcn doctor` may say why");
     /* Registered after HIP's own exit handlers, so it runs before them. */
     atexit(note_exit);
+    os_thread_on_fork(note_fork);
     TRY(HIP(RuntimeGetVersion, &hip.version));
     return hip.version < HIP_RELEASE(5, 7) ? too_old() : 0;
 }

@@ -40,7 +40,8 @@ enum {
     HIP_STREAM_NON_BLOCKING = 1,
     HIP_EVENT_NO_TIMING = 2,
     HIP_ATTACH_GLOBAL = 1,
-    HIP_NOT_READY = 600,
+    HIP_NOT_INITIALIZED = 3,
+    HIP_DEINITIALIZED = 4,
 };
 
 #define HIP_RELEASE(major, minor) ((major) * 10000000 + (minor) * 100000)
@@ -52,8 +53,8 @@ extern struct hip {
 #undef HIP_FUNCTION
     const char *(*GetErrorString)(int);
     int version; /* compare with HIP_RELEASE */
-    /* The process is exiting and HIP's destructors may have run, so it must not be called. */
-    atomic_bool gone;
+    /* Not 0 once HIP must not be called: the error to give in its place. */
+    atomic_int gone;
 } hip;
 
 /* Fills in `hip`. Call it once. */

@@ -23,8 +23,7 @@ uint64_t unique_id(void)
 
 static int bind_gpu(const struct gpu *gpu)
 {
-    if (hip.gone)
-        return CUDA_ERROR_DEINITIALIZED;
+    TRY(hip.gone);
     if (this_thread.bound != gpu)
         TRY(HIP(SetDevice, gpu->ordinal));
     this_thread.bound = gpu;

@@ -91,15 +91,14 @@ CUresult cuInit(unsigned flags)
     if (flags)
         return CUDA_ERROR_INVALID_VALUE;
     os_once(&visible.once, initialise);
-    return visible.status;
+    return hip.gone ?: visible.status;
 }
 
 int device_gpu(CUdevice device, struct gpu **gpu)
 {
     if (visible.status)
         return CUDA_ERROR_NOT_INITIALIZED;
-    if (hip.gone)
-        return CUDA_ERROR_DEINITIALIZED;
+    TRY(hip.gone);
     if (device < 0 || device >= visible.count)
         return CUDA_ERROR_INVALID_DEVICE;
     *gpu = visible.gpus[device];

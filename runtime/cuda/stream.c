@@ -70,7 +70,7 @@ CUresult cuStreamDestroy_v2(CUstream stream)
 
 /* A thread is known by the address of its state. A later one that gets the same takes the streams
  * over. */
-static int thread_stream(CUcontext context, CUstream *stream)
+static int find_thread_stream(CUcontext context, CUstream *stream)
 {
     *stream = NULL;
     os_lock(&context->lock);
@@ -79,6 +79,21 @@ static int thread_stream(CUcontext context, CUstream *stream)
             *stream = context->streams.items[i];
     os_unlock(&context->lock);
     return *stream ? 0 : create(stream, 0, 0, &this_thread);
+}
+
+static int thread_stream(CUcontext context, CUstream *stream)
+{
+    static _Thread_local struct {
+        uint64_t context_id;
+        CUstream stream;
+    } last;
+    if (last.context_id != context->id) {
+        TRY(find_thread_stream(context, stream));
+        last.context_id = context->id;
+        last.stream = *stream;
+    }
+    *stream = last.stream;
+    return 0;
 }
 
 int stream_find(CUstream *stream)

@@ -332,6 +332,7 @@ def refusals():
             blas.cublasGemmEx(*start, None, C32.code, 4, None, C64.code, 4, one, None, 0, 4, 68, -1)
             == 15
         )
+    assert blas.cublasInit() == 15
     version = c_int()
     run("GetVersion_v2", byref(version))
     assert version.value // 10000 == int(MAJOR)

@@ -1,6 +1,9 @@
 /* usage: driver IMAGE SCENARIO... */
 #include "setup.h"
 
+#include <sys/wait.h>
+#include <unistd.h>
+
 static const char *path;
 static CUmodule module;
 
@@ -200,6 +203,23 @@ static void refusals(void)
     EXPECT(cuGetExportTable((const void **)&found, log), CUDA_ERROR_NOT_SUPPORTED);
 }
 
+static void forking(void)
+{
+    CUfunction step = kernel("affine");
+    CUdeviceptr word = new_word(2);
+    int status;
+    if (!fork()) {
+        alarm(20);
+        EXPECT(affine(step, word, 3, 1, NULL), CUDA_ERROR_NOT_INITIALIZED);
+        EXPECT(cuCtxSynchronize(), CUDA_ERROR_NOT_INITIALIZED);
+        EXPECT(cuInit(0), CUDA_ERROR_NOT_INITIALIZED);
+        _exit(0);
+    }
+    EXPECT(wait(&status) > 0 && !status, 1);
+    OK(affine(step, word, 5, 1, NULL));
+    EXPECT(read_word(word), 11);
+}
+
 static void faults(void)
 {
     for (int how = 1; how <= 2; how++) {
@@ -223,9 +243,11 @@ static void faults(void)
 int main(int argc, char **argv)
 {
     static const struct scenario SCENARIOS[] = {
-        {"devices", devices},     {"contexts", contexts},   {"launches", launches},
-        {"libraries", libraries}, {"linking", linking},     {"refusals", refusals},
-        {"faults", faults},       {"late-miss", late_miss}, {0},
+        {"devices", devices},   {"contexts", contexts},
+        {"launches", launches}, {"libraries", libraries},
+        {"linking", linking},   {"refusals", refusals},
+        {"faults", faults},     {"late-miss", late_miss},
+        {"forking", forking},   {0},
     };
     EXPECT(argc > 2, 1);
     path = argv[1];
