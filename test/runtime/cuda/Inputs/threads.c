@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 #include <ptx2gcn/runtime.h>
+#include <unistd.h>
 
 enum { THREADS = 8, ROUNDS = 6 };
 
@@ -94,6 +95,32 @@ static void use_blas(float value, CUstream stream)
     EXPECT(cufftPlan1d() != 0, 1);
 }
 
+/* The locks of the rounds would order most accesses by chance. Here half of the threads only look
+ * things up, while the others change the same tables. */
+static void contend(int thread)
+{
+    static atomic_int changing = THREADS / 2;
+    CUdeviceptr own = new_word(0), memory;
+    pthread_barrier_wait(&start);
+    for (int i = 0, host = 0; thread < THREADS / 2 && i < 50; i++) {
+        CUlibrary library = __cudaRegisterFatBinary(images[0]);
+        __cudaRegisterFunction(library, &host, NULL, "affine");
+        OK(cuMemAlloc_v2(&memory, 4));
+        use_textures(memory);
+        OK(cuMemFree_v2(memory));
+        __cudaUnregisterFatBinary(library);
+    }
+    if (thread < THREADS / 2)
+        atomic_fetch_sub_explicit(&changing, 1, memory_order_relaxed);
+    while (thread >= THREADS / 2 && atomic_load_explicit(&changing, memory_order_relaxed)) {
+        if (thread % 2)
+            OK(cuMemGetAddressRange_v2(NULL, NULL, own));
+        else
+            EXPECT(ptx2gcn_cuda_find_kernel(&common_affine) != NULL, 1);
+        usleep(100);
+    }
+}
+
 static void *work(void *argument)
 {
     int thread = (intptr_t)argument, value;
@@ -117,6 +144,7 @@ static void *work(void *argument)
         use_runtime();
     }
     OK(cuStreamDestroy_v2(stream));
+    contend(thread);
     return NULL;
 }
 
