@@ -100,12 +100,14 @@ static void use_blas(float value, CUstream stream)
 static void contend(int thread)
 {
     static atomic_int changing = THREADS / 2;
-    CUdeviceptr own = new_word(0), memory;
+    static _Atomic CUdeviceptr newest;
+    CUdeviceptr memory;
     pthread_barrier_wait(&start);
     for (int i = 0, host = 0; thread < THREADS / 2 && i < 50; i++) {
         CUlibrary library = __cudaRegisterFatBinary(images[0]);
         __cudaRegisterFunction(library, &host, NULL, "affine");
         OK(cuMemAlloc_v2(&memory, 4));
+        atomic_store_explicit(&newest, memory, memory_order_relaxed);
         use_textures(memory);
         OK(cuMemFree_v2(memory));
         __cudaUnregisterFatBinary(library);
@@ -113,8 +115,9 @@ static void contend(int thread)
     if (thread < THREADS / 2)
         atomic_fetch_sub_explicit(&changing, 1, memory_order_relaxed);
     while (thread >= THREADS / 2 && atomic_load_explicit(&changing, memory_order_relaxed)) {
+        memory = atomic_load_explicit(&newest, memory_order_relaxed);
         if (thread % 2)
-            OK(cuMemGetAddressRange_v2(NULL, NULL, own));
+            cuMemGetAddressRange_v2(NULL, NULL, memory); /* it may be gone by now */
         else
             EXPECT(ptx2gcn_cuda_find_kernel(&common_affine) != NULL, 1);
         usleep(100);
