@@ -41,6 +41,7 @@ backend *backend_create(LLVMTargetMachineRef machine, bool assembly,
     auto *made = new backend;
     made->passes.machine = reinterpret_cast<llvm::TargetMachine *>(machine);
     made->passes.wanted = wanted;
+    made->passes.add(quick_eviction());
     auto type = assembly ? llvm::CodeGenFileType::AssemblyFile : llvm::CodeGenFileType::ObjectFile;
     reinterpret_cast<llvm::TargetMachine *>(machine)->addPassesToEmitFile(
         made->passes, made->stream, nullptr, type);

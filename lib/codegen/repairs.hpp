@@ -8,3 +8,6 @@
 llvm::Pass *repair_before(llvm::StringRef pass, const llvm::TargetMachine &machine);
 /* Likewise, once instructions have been selected. */
 llvm::Pass *machine_repair_before(llvm::StringRef pass);
+
+/* Takes the place of LLVM's advice on evicting registers, if it is added first. */
+llvm::Pass *quick_eviction();

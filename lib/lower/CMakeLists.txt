@@ -4,11 +4,12 @@ add_library(ptx2gcn_lower STATIC
   helpers.c integer.c ir.c memory.c mode.c narrow.c operand.c plan.c schedule.c special.c
   stack.c texture.c unit.c video.c warp.c
   analysis/constants.c analysis/flow.c analysis/influence.c analysis/inline.c analysis/mirror.c
-  analysis/segments.c analysis/spaces.c analysis/waits.c
+  analysis/segments.c analysis/sharing.c analysis/spaces.c analysis/waits.c
   matrix/bounds.c matrix/flow.c matrix/lanes.c matrix/matrix.c matrix/memory.c matrix/native.c
   matrix/outline.c matrix/pair.c matrix/placeholder.c matrix/plan.c matrix/portable.c
   matrix/runs.c matrix/subnormal.c matrix/units.c
   passes/fences.c passes/hazards.c passes/inputs.c passes/layout.c passes/optimise.c
-  passes/outline.c passes/repeats.c passes/reroll.c)
+  passes/outline.c passes/pieces.c passes/pressure.c passes/repeats.c passes/reroll.c
+  passes/stretch.c)
 target_include_directories(ptx2gcn_lower SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 target_link_libraries(ptx2gcn_lower PUBLIC ptx2gcn_ptx LLVMCore PRIVATE ptx2gcn_device LLVMBitReader LLVMLinker LLVMPasses)

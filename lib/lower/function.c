@@ -156,6 +156,8 @@ static void analyse(struct lowering *l, struct routine *routine)
     for (uint32_t i = 0; i < function->result_count + function->param_count; i++)
         if (function->formals[i].kind == OPERAND_REGISTER)
             routine->in_memory[function->formals[i].index] = true;
+    if (function->is_kernel) /* a function's formals are in use outside its instructions */
+        routine->owners = sharing_find_owners(routine, &l->arena);
     if (!routine->yields)
         return;
 

@@ -44,6 +44,8 @@ static LLVMTypeRef declared_type(struct lowering *l, uint32_t index)
 
 static value variable_of(struct lowering *l, uint32_t index)
 {
+    if (l->routine->owners && l->routine->owners[index])
+        index = l->routine->owners[index];
     if (!l->registers[index])
         l->registers[index] = new_variable(l, declared_type(l, index));
     return l->registers[index];

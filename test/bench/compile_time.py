@@ -10,9 +10,10 @@ import hashlib
 import os
 import shutil
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import geometric_mean, median
+from statistics import geometric_mean
 
 from common import plot, workloads
 from common.measure import PTX2GCN, RESULTS, ROOT, Cost, best, heading, measure, megabytes, row
@@ -20,6 +21,7 @@ from common.measure import PTX2GCN, RESULTS, ROOT, Cost, best, heading, measure,
 TABLE = ROOT.parent / "shared" / "bench" / "zluda.tsv"
 PTXAS = shutil.which("ptxas") or shutil.which("ptxas", path="/usr/local/cuda/bin")
 PARTS = ["peers", "jobs", "memory", "cliffs"]
+CLIFF_TARGETS = ["gfx803", "gfx90a", "gfx1100", "gfx1201"]
 DEFAULT_STEP = 24
 
 
@@ -61,27 +63,30 @@ def choose_modules(options):
     ]
 
 
-def compile_command(options, path, jobs=1):
-    return [PTX2GCN, "-q", "-t", options.target, "-j", str(jobs), "-o", options.output, path]
+def compile_command(target, path, jobs=1, output=os.devnull):
+    return [PTX2GCN, "-q", "-t", target, "-j", str(jobs), "-o", output, path]
 
 
-def time_module(options, module):
-    module.ours = module.ours or best(options.runs, compile_command(options, module.path))
+def ptxas_command(path):
+    if not PTXAS:
+        raise SystemExit("error: the comparison needs ptxas, from NVIDIA's CUDA toolkit")
+    return [PTXAS, "-w", "-arch=sm_89", "-o", os.devnull, path]
+
+
+def ratios(pairs):
+    mean = geometric_mean(theirs / ours for theirs, ours in pairs)
+    return mean, sum(theirs for theirs, _ in pairs) / sum(ours for _, ours in pairs)
 
 
 def print_ratio(peer, pairs):
-    mean = geometric_mean(theirs / ours for theirs, ours in pairs)
-    total = sum(theirs for theirs, _ in pairs) / sum(ours for _, ours in pairs)
+    mean, total = ratios(pairs)
     print(f"{peer} takes {mean:.2f}x our time by geometric mean, and {total:.2f}x in total.")
 
 
 def peers(options, modules):
-    if not PTXAS:
-        raise SystemExit("error: the comparison needs ptxas, from NVIDIA's CUDA toolkit")
     for module in modules:
-        time_module(options, module)
-        command = [PTXAS, "-w", "-arch=sm_89", "-o", options.output, module.path]
-        module.ptxas = best(options.runs, command).cpu
+        module.ours = best(options.runs, compile_command(options.target, module.path))
+        module.ptxas = best(options.runs, ptxas_command(module.path)).cpu
     recorded = sum(module.recorded_ptxas for module in modules)
     scale = recorded and sum(module.ptxas for module in modules) / recorded
 
@@ -105,8 +110,10 @@ def peers(options, modules):
 
 def jobs(options, modules):
     module = max(modules, key=lambda module: module.path.stat().st_size)
-    counts = sorted({1, 2, len(os.sched_getaffinity(0))})
-    walls = [best(options.runs, compile_command(options, module.path, n)).wall for n in counts]
+    counts = sorted({1, 2, options.cores})
+    walls = [
+        best(options.runs, compile_command(options.target, module.path, n)).wall for n in counts
+    ]
     heading(f"Jobs on {module}", "seconds", "speed-up")
     for count, wall in zip(counts, walls, strict=True):
         row(count, f"{wall:.2f}", f"{walls[0] / wall:.2f}x")
@@ -114,29 +121,31 @@ def jobs(options, modules):
 
 def memory(options, _):
     """Compiles both libraries whole, which takes long."""
-    count = len(os.sched_getaffinity(0))
+    count = options.cores
     heading(f"-t {options.target} -j {count}", "seconds", "CPU seconds", "peak MB", "output MB")
     for library in map(workloads.library, workloads.WORKLOADS):
-        cost = measure(compile_command(options, library, count))
+        cost = measure(compile_command(options.target, library, count, options.output))
         size = megabytes(options.output.stat().st_size)
         row(library.name, f"{cost.wall:.0f}", f"{cost.cpu:.0f}", megabytes(cost.memory), size)
 
 
 def cliffs(options, modules):
-    """The modules that are slowest for their size. A semicolon stands for a statement."""
-    rates = {}
-    for module in modules:
-        time_module(options, module)
-        rates[str(module)] = module.ours.cpu / module.path.read_bytes().count(b";") * 1e6
-    usual = median(rates.values())
-    heading(
-        f"Slowest for {options.target}", "CPU seconds", "µs a statement", "of the median", "peak MB"
-    )
-    for module in sorted(modules, key=lambda module: -rates[str(module)])[:10]:
-        rate, cost = rates[str(module)], module.ours
-        row(
-            module, f"{cost.cpu:.2f}", f"{rate:.0f}", f"{rate / usual:.1f}x", megabytes(cost.memory)
-        )
+    """Each module for several targets, beside ptxas. Modules run in parallel, each on one core."""
+
+    def time_all(module):
+        ours = [measure(compile_command(target, module.path)).cpu for target in CLIFF_TARGETS]
+        theirs = measure(ptxas_command(module.path)).cpu
+        print(module, *(f"{cpu:.3f}" for cpu in [theirs, *ours]), file=log, flush=True)
+        return [(theirs, cpu) for cpu in ours]
+
+    modules = [module for module in modules if b".entry" in module.path.read_bytes()]
+    with (RESULTS / "cliffs.txt").open("w") as log, ThreadPoolExecutor(options.cores) as pool:
+        by_target = list(zip(*pool.map(time_all, modules), strict=True))
+    heading(f"ptxas / ours, {len(modules)} modules", "Geometric mean", "Total", "Worst", "Which")
+    for target, pairs in zip(CLIFF_TARGETS, by_target, strict=True):
+        worst, name = min((p[0] / p[1], str(m)) for p, m in zip(pairs, modules, strict=True))
+        row(target, *(f"{ratio:.2f}" for ratio in (*ratios(pairs), worst)), name)
+    print(f"The times are in {log.name}.")
 
 
 def main():
@@ -148,6 +157,7 @@ def main():
     parser.add_argument("--first", type=int, default=0, help="where --every starts")
     parser.add_argument("--parts", default="peers,jobs", help=f"any of {','.join(PARTS)}")
     parser.add_argument("--target", default="gfx1100")
+    parser.add_argument("--cores", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--runs", type=int, default=1, help="take the best of this many")
     parser.add_argument("--plot", type=Path, default=RESULTS / "compile-time.svg")
     options = parser.parse_args()

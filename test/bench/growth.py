@@ -1,11 +1,12 @@
-"""Shows how compile time grows when one kernel's statements, blocks or registers grow tenfold."""
+"""Shows how time and memory grow when a kernel, or with --module a module, grows tenfold."""
 
 import argparse
+import re
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
-from common.measure import PTX2GCN, heading, measure, row
+from common.measure import PTX2GCN, best, heading, megabytes, row
 
 HEAD = """.version 8.0
 .target sm_80
@@ -25,49 +26,92 @@ ld.global.u32 %r0, [%own];
 def statements(count: int) -> Iterator[str]:
     """One block of arithmetic, loads and stores."""
     for i in range(1, count):
-        yield f"ld.global.u32 %r{i}, [%own+{4 * i}];"
+        yield f"ld.global.u32 %r{i}, [%own+{4096 * i}];"
         yield f"mad.lo.u32 %r{i}, %r{i}, %r{i - 1}, {i};"
         yield f"xor.b32 %r{i}, %r{i}, %t;"
-        yield f"st.global.u32 [%own+{8 * i}], %r{i};"
+        yield f"st.global.u32 [%own+{4096 * i + 2048}], %r{i};"
 
 
-def blocks(count: int) -> Iterator[str]:
+def branches(count: int) -> Iterator[str]:
     """Divergent branches in a row."""
     for i in range(1, count):
-        yield f"mov.u32 %r{i}, %r{i - 1};"
-        yield f"setp.lt.u32 %p{i}, %r{i}, {i * 7919};"
-        yield f"@%p{i} bra SKIP{i};"
-        yield f"ld.global.u32 %r{i}, [%own+{4 * i}];"
-        yield f"st.global.u32 [%own+{8 * i}], %r{i - 1};"
-        yield f"SKIP{i}:"
+        yield f"setp.lt.u32 %p{i}, %r{i - 1}, {i * 7919}; @%p{i} bra ELSE{i};"
+        yield f"mad.lo.u32 %r{i}, %r{i - 1}, {i}, 3;"
+        yield f"st.global.u32 [%own+{4096 * i}], %r{i}; bra JOIN{i};"
+        yield f"ELSE{i}: xor.b32 %r{i}, %r{i - 1}, {31 * i};"
+        yield f"JOIN{i}:"
+
+
+def loops(count: int) -> Iterator[str]:
+    """Divergent loops in a row."""
+    for i in range(1, count):
+        yield "mov.u32 %t, 0;"
+        yield f"LOOP{i}: mad.lo.u32 %r0, %r0, {i}, %t; add.u32 %t, %t, 1;"
+        yield f"setp.lt.u32 %p{i}, %t, %r0; @%p{i} bra LOOP{i};"
+    yield "st.global.u32 [%own], %r0;"
+
+
+def exits(count: int) -> Iterator[str]:
+    """Divergent branches, each nested in the one before."""
+    for i in range(1, count):
+        yield f"mad.lo.u32 %r0, %r0, {i * i}, %t; st.global.u32 [%own+{4096 * i}], %r0;"
+        yield f"setp.eq.u32 %p{i}, %r0, {i}; @%p{i} bra END;"
+    yield "END: st.global.u32 [%own], %r0;"
 
 
 def registers(count: int) -> Iterator[str]:
-    """Values that are all live across a barrier."""
+    """Values that are all live at once."""
     for i in range(1, count):
-        yield f"ld.global.u32 %r{i}, [%own+{4 * i}];"
-    yield "bar.sync 0;"
+        yield f"ld.volatile.global.u32 %r{i}, [%own+{4096 * i}];"
     for i in range(1, count):
-        yield f"st.global.u32 [%own+{8 * i}], %r{count - i};"
+        yield f"mad.lo.u32 %r0, %r0, %r{count - i}, %r{i};"
+    yield "st.global.u32 [%own], %r0;"
 
 
-def cpu_seconds(body: Callable[[int], Iterator[str]], count: int, target: str) -> float:
+def kernel(body, count: int) -> str:
+    return HEAD.format(count=count) + "\n".join(body(count)) + "\nret;\n}\n"
+
+
+def multiplied(module: str, factor: int) -> str:
+    """Each copy of a kernel has a statement of its own, so that none is compiled only once."""
+
+    def copies(found: re.Match) -> str:
+        head, rest, body = found.groups()
+        return "\n".join(
+            f"{head}_{n}{rest} .reg .b32 %copy; mov.u32 %copy, {n};{body}" for n in range(factor)
+        )
+
+    entry = r"^((?:\.\w+ )?\.entry \w+)(.*?^\{)(.*?\n\n\}\n)"
+    return re.sub(entry, copies, module, flags=re.DOTALL | re.MULTILINE)
+
+
+def compare(name: str, texts: list[str], target: str, runs: int) -> None:
+    costs = []
     with tempfile.TemporaryDirectory() as folder:
-        ptx = Path(folder, "grown.ptx")
-        ptx.write_text(HEAD.format(count=count) + "\n".join(body(count)) + "\nret;\n}\n")
-        output = ptx.with_suffix(".fatbin")
-        return measure([PTX2GCN, "-t", target, "-j1", "-o", output, ptx]).cpu
+        ptx, output = Path(folder, "grown.ptx"), Path(folder, "grown.fatbin")
+        for text in texts:
+            ptx.write_text(text)
+            costs.append(best(runs, [PTX2GCN, "-q", "-t", target, "-j1", "-o", output, ptx]))
+    small, large = costs
+    times = f"{small.cpu:.2f}", f"{large.cpu:.2f}", f"{large.cpu / small.cpu:.1f}x"
+    sizes = megabytes(small.memory), megabytes(large.memory)
+    row(name, f"{len(texts[1]) / len(texts[0]):.1f}x", *times, *sizes)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--target", default="gfx1100")
-    parser.add_argument("--count", type=int, default=500, help="the smaller size")
+    parser.add_argument("--count", type=int, default=1000, help="the smaller kernel's size")
+    parser.add_argument("--module", type=Path, help="a PTX file as nvcc writes it")
     args = parser.parse_args()
-    heading("grows", f"{args.count}, s", f"{10 * args.count}, s", "factor")
-    for body in (statements, blocks, registers):
-        small, large = (cpu_seconds(body, n * args.count, args.target) for n in (1, 10))
-        row(body.__name__, f"{small:.2f}", f"{large:.2f}", f"{large / small:.1f}")
+    heading("What grows", "Text", "Small, s", "Large, s", "Time", "Small, MB", "Large, MB")
+    if args.module:
+        texts = [multiplied(args.module.read_text(), factor) for factor in (1, 10)]
+        compare("kernels", texts, args.target, runs=1)
+        return
+    for body in (statements, branches, loops, exits, registers):
+        texts = [kernel(body, factor * args.count) for factor in (1, 10)]
+        compare(body.__name__, texts, args.target, runs=2)
 
 
 if __name__ == "__main__":

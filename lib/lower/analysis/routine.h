@@ -28,9 +28,10 @@ struct routine {
     bool may_exit; /* a function that can end its thread says so in one more result */
     LLVMValueRef code;
     struct flow flow;
-    bool *in_memory; /* by register: whether it needs phi nodes */
-    uint8_t *spaces; /* by register: the state space that it points into, or W_generic */
-    bool *yields;    /* by instruction: whether it goes through the scheduler; NULL if none does */
+    bool *in_memory;  /* by register: whether it needs phi nodes */
+    uint32_t *owners; /* see sharing_find_owners */
+    uint8_t *spaces;  /* by register: the state space that it points into, or W_generic */
+    bool *yields;     /* by instruction: whether it goes through the scheduler; NULL if none does */
     uint32_t *segments; /* with `yields`, by block: one more than the block that names its
                            scheduler, or 0 */
 };
@@ -63,6 +64,9 @@ bool frame_mirrors_parameters(const struct body *body, uint64_t *offset);
 void flow_build(struct flow *flow, const struct body *body, enum op_trait also_ends,
                 struct arena *arena);
 bool *flow_find_merged_registers(const struct routine *routine, struct arena *arena);
+
+/* sharing.c: by register, another whose variable it uses, or 0. NULL if none does. */
+uint32_t *sharing_find_owners(const struct routine *routine, struct arena *arena);
 
 /* spaces.c */
 uint8_t *spaces_infer(const struct routine *routine, bool only_global_is_generic,

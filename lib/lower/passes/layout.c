@@ -36,3 +36,29 @@ value defined_callee(value any)
     value callee = callee_of(any);
     return callee && !LLVMIsDeclaration(callee) ? callee : NULL;
 }
+
+unsigned words_of(struct lowering *l, value any)
+{
+    LLVMTypeRef type = LLVMTypeOf(any);
+    unsigned words = (LLVMSizeOfTypeInBits(LLVMGetModuleDataLayout(l->module), type) + 31) / 32,
+             parts = LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetVectorSize(type) : 1;
+    return words > parts ? words : parts;
+}
+
+LLVMBasicBlockRef split_off_front(struct lowering *l, value instruction)
+{
+    LLVMBasicBlockRef block = LLVMGetInstructionParent(instruction),
+                      front = LLVMInsertBasicBlockInContext(l->context, block, "");
+    for (LLVMUseRef use; (use = LLVMGetFirstUse(LLVMBasicBlockAsValue(block)));) {
+        value jump = LLVMGetUser(use);
+        for (unsigned n = LLVMGetNumSuccessors(jump); n--;)
+            if (LLVMGetSuccessor(jump, n) == block)
+                LLVMSetSuccessor(jump, n, front);
+    }
+    LLVMPositionBuilderAtEnd(l->builder, front);
+    for (value first; (first = LLVMGetFirstInstruction(block)) != instruction;) {
+        LLVMInstructionRemoveFromParent(first);
+        LLVMInsertIntoBuilder(l->builder, first);
+    }
+    return front;
+}

@@ -3,13 +3,11 @@
 
 #include <llvm-c/Transforms/PassBuilder.h>
 
-static void run_passes(struct lowering *l, LLVMTargetMachineRef machine, struct buffer *passes)
+static void run_passes(struct lowering *l, LLVMTargetMachineRef machine, const char *passes)
 {
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    buffer_printf(passes, ")");
-    LLVMCantFail(LLVMRunPasses(l->module, (char *)passes->data, machine, options));
+    LLVMCantFail(LLVMRunPasses(l->module, passes, machine, options));
     LLVMDisposePassBuilderOptions(options);
-    buffer_free(passes);
 }
 
 static bool may_hold_ladder(const struct routine *routine)
@@ -41,14 +39,53 @@ static void limit_scheduling(struct lowering *l, value function)
     }
 }
 
-void optimise(struct lowering *l, LLVMTargetMachineRef machine)
+static void shrink_kernel(struct lowering *l, LLVMTargetMachineRef machine)
+{
+
+    const struct routine *kernel = l->program.routines;
+    if (kernel->yields || l->has_matrix_operations)
+        return;
+    if (outline_repeats(l, kernel->code))
+        run_passes(l, machine,
+                   "mergefunc,always-inline,globaldce,function(mem2reg,dce,simplifycfg)");
+    if (needs_cutting(kernel->code)) {
+        run_passes(l, machine,
+                   "function(loop-simplify)"); /* a piece cannot start at a loop's head */
+        cut_into_pieces(l, kernel->code);
+        run_passes(l, machine, "function(mem2reg)");
+    }
+}
+
+/* "early-cse" shares addresses between blocks, but a constant offset is free only in the block of
+ * its access. */
+static void sink_offsets(struct lowering *l, value function)
+{
+    each_block (block, function)
+        each_instruction (access, block) {
+            unsigned which = LLVMIsAStoreInst(access) != NULL;
+            value pointer = which || LLVMIsALoadInst(access) ? LLVMGetOperand(access, which) : NULL;
+            if (!LLVMIsAGetElementPtrInst(pointer) || LLVMGetInstructionParent(pointer) == block ||
+                LLVMGetNumOperands(pointer) != 2 || !LLVMIsConstant(LLVMGetOperand(pointer, 1)))
+                continue;
+            value copy = LLVMInstructionClone(pointer);
+            LLVMPositionBuilderBefore(l->builder, access);
+            LLVMInsertIntoBuilder(l->builder, copy);
+            LLVMSetOperand(access, which, copy);
+            if (!LLVMGetFirstUse(pointer))
+                LLVMInstructionEraseFromParent(pointer);
+        }
+}
+
+static void simplify(struct lowering *l, LLVMTargetMachineRef machine)
 {
     struct buffer passes = {0};
     buffer_printf(&passes, "%sfunction(mem2reg%s", l->has_helpers ? "always-inline," : "",
                   l->has_frames ? ",dce,sroa" : "");
     if (may_hold_ladder(l->program.routines)) {
-        run_passes(l, machine, &passes);
+        buffer_printf(&passes, ")");
+        run_passes(l, machine, (char *)passes.data);
         reroll_ladders(l, l->program.routines->code);
+        passes.size = 0;
         buffer_printf(&passes, "function(unreachableblockelim");
     }
     buffer_printf(&passes, ",early-cse,simplifycfg");
@@ -58,14 +95,22 @@ void optimise(struct lowering *l, LLVMTargetMachineRef machine)
         buffer_printf(&passes, ",amdgpu-promote-alloca");
     if (l->op_counts[OP_ATOM] || l->op_counts[OP_RED])
         buffer_printf(&passes, ",amdgpu-atomic-optimizer<strategy=iterative>");
-    run_passes(l, machine, &passes);
-    if (!l->program.routines->yields && !l->has_matrix_operations &&
-        outline_repeats(l, l->program.routines->code)) {
-        buffer_printf(&passes, "mergefunc,always-inline,globaldce,function(dce,simplifycfg");
-        run_passes(l, machine, &passes);
+    buffer_printf(&passes, ")");
+    run_passes(l, machine, (char *)passes.data);
+    buffer_free(&passes);
+}
+
+void optimise(struct lowering *l, LLVMTargetMachineRef machine)
+{
+    simplify(l, machine);
+    each_function (function, l->module) {
+        sink_offsets(l, function);
+        relieve_pressure(l, function);
     }
+    shrink_kernel(l, machine);
     each_function (function, l->module)
         if (!LLVMIsDeclaration(function)) {
+
             secure_fences(l, function);
             limit_scheduling(l, function);
             add_wait_states(l, function);

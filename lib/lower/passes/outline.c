@@ -1,20 +1,20 @@
 /* Moves a stretch of blocks into a function of its own. LLVM's extractor would return values
  *  through memory. */
-#include "lower/passes/passes.h"
+#include "lower/passes/stretch.h"
 
 /* In registers. More would go through the stack. */
 enum { MOST_WORDS = 24, UNIFORM_DEPTH = 8 };
 
-typedef VEC(value) values;
-
 struct outline {
     struct lowering *l;
     const LLVMBasicBlockRef *first, *end;
-    LLVMBasicBlockRef exit;
+    LLVMBasicBlockRef exits[MOST_EXITS];
+    unsigned exit_count;
     value start;       /* the first instruction that moves */
     struct map inside; /* the blocks and instructions that move */
     struct map renamed;
-    values inputs, outputs; /* an output is an instruction that moves, or a phi of the exit */
+    values inputs, outputs; /* an output is an instruction that moves, or a phi of an exit */
+    values dead;
 };
 
 static bool is_inside(struct outline *o, const void *block_or_instruction)
@@ -91,6 +91,18 @@ static void order_phis(struct outline *o)
     free(users.items);
 }
 
+static void note_phis(struct outline *o, LLVMBasicBlockRef exit)
+{
+    each_phi (phi, exit) {
+        if (passed_through(o, phi))
+            continue;
+        vec_push(&o->outputs, phi);
+        for (unsigned i = 0; i < LLVMCountIncoming(phi); i++)
+            if (is_inside(o, LLVMGetIncomingBlock(phi, i)))
+                note_input(o, LLVMGetIncomingValue(phi, i));
+    }
+}
+
 static void find_interface(struct outline *o)
 {
     for (const LLVMBasicBlockRef *block = o->first; block < o->end; block++)
@@ -104,22 +116,8 @@ static void find_interface(struct outline *o)
         if (escapes(o, instruction))
             vec_push(&o->outputs, instruction);
     }
-    each_phi (phi, o->exit) {
-        if (passed_through(o, phi))
-            continue;
-        vec_push(&o->outputs, phi);
-        for (unsigned i = 0; i < LLVMCountIncoming(phi); i++)
-            if (is_inside(o, LLVMGetIncomingBlock(phi, i)))
-                note_input(o, LLVMGetIncomingValue(phi, i));
-    }
-}
-
-static unsigned words_of(struct lowering *l, value any)
-{
-    LLVMTypeRef type = LLVMTypeOf(any);
-    unsigned words = (LLVMSizeOfTypeInBits(LLVMGetModuleDataLayout(l->module), type) + 31) / 32,
-             parts = LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetVectorSize(type) : 1;
-    return words > parts ? words : parts;
+    for (unsigned n = 0; n < o->exit_count; n++)
+        note_phis(o, o->exits[n]);
 }
 
 /* Returns NULL if they need too many registers. */
@@ -147,28 +145,6 @@ static bool is_uniform(value any, unsigned depth)
     return true;
 }
 
-/* A new block takes the first one's place and what stays of it, so that no phi inside changes. */
-static value build_call(struct outline *o, value function)
-{
-    struct lowering *l = o->l;
-    LLVMBasicBlockRef site = LLVMInsertBasicBlockInContext(l->context, *o->first, "");
-    for (LLVMUseRef use; (use = LLVMGetFirstUse(LLVMBasicBlockAsValue(*o->first)));) {
-        value jump = LLVMGetUser(use);
-        for (unsigned n = LLVMGetNumSuccessors(jump); n--;)
-            if (LLVMGetSuccessor(jump, n) == *o->first)
-                LLVMSetSuccessor(jump, n, site);
-    }
-    LLVMPositionBuilderAtEnd(l->builder, site);
-    for (value stays; (stays = LLVMGetFirstInstruction(*o->first)) != o->start;) {
-        LLVMInstructionRemoveFromParent(stays);
-        LLVMInsertIntoBuilder(l->builder, stays);
-    }
-    value call = LLVMBuildCall2(l->builder, LLVMGlobalGetValueType(function), function,
-                                o->inputs.items, o->inputs.count, "");
-    LLVMBuildBr(l->builder, o->exit);
-    return call;
-}
-
 /* A phi at the builder's place, with the edges of another that come from inside or from outside. */
 static value copy_edges(struct outline *o, value phi, bool from_inside)
 {
@@ -181,20 +157,61 @@ static value copy_edges(struct outline *o, value phi, bool from_inside)
     return copy;
 }
 
-static LLVMBasicBlockRef build_return(struct outline *o, value function, LLVMTypeRef type)
+/* An instruction that moves may not have run on the way to every exit, so it waits in a variable.
+ */
+static value *keep_outputs(struct outline *o)
+{
+    struct lowering *l = o->l;
+    value *variables = arena_new(&l->arena, value, o->outputs.count);
+    for (size_t i = 0; i < o->outputs.count && is_inside(o, o->outputs.items[i]); i++) {
+        value output = o->outputs.items[i];
+        LLVMPositionBuilderBefore(l->builder, LLVMGetFirstInstruction(*o->first));
+        variables[i] = LLVMBuildAlloca(l->builder, LLVMTypeOf(output), "");
+        LLVMPositionBuilderBefore(l->builder, skip_phis(LLVMGetNextInstruction(output)));
+        ir_set(l, variables[i], output);
+    }
+    return variables;
+}
+
+/* With several exits, the last result says which one. */
+static void build_return(struct outline *o, value function, const value *variables, unsigned n)
 {
     struct lowering *l = o->l;
     LLVMBasicBlockRef last = LLVMAppendBasicBlockInContext(l->context, function, "");
+    *map_at(&o->renamed, o->exits[n]) = (uintptr_t)last;
     LLVMPositionBuilderAtEnd(l->builder, last);
-    value *results = arena_new(&l->arena, value, o->outputs.count), all = LLVMGetPoison(type);
-    for (size_t i = 0; i < o->outputs.count; i++) {
-        value output = o->outputs.items[i];
-        results[i] = is_inside(o, output) ? output : copy_edges(o, output, true);
-    }
+    value *results = arena_new(&l->arena, value, o->outputs.count),
+          all = LLVMGetPoison(LLVMGetReturnType(LLVMGlobalGetValueType(function)));
+    for (size_t i = 0; i < o->outputs.count; i++)
+        if (!variables[i] && LLVMGetInstructionParent(o->outputs.items[i]) == o->exits[n])
+            results[i] = copy_edges(o, o->outputs.items[i], true);
     for (unsigned i = 0; i < o->outputs.count; i++)
-        all = LLVMBuildInsertValue(l->builder, all, results[i], i, "");
+        if (variables[i] || results[i])
+            all = LLVMBuildInsertValue(l->builder, all,
+                                       variables[i] ? ir_get(l, variables[i]) : results[i], i, "");
+    if (o->exit_count > 1)
+        all = LLVMBuildInsertValue(l->builder, all, ir_i32(l, n), o->outputs.count, "");
     LLVMBuildRet(l->builder, all);
-    return last;
+}
+
+/* The C API cannot take an edge from a phi, so each is made anew. */
+static void rebuild_phis(struct outline *o, LLVMBasicBlockRef exit, LLVMBasicBlockRef site,
+                         struct map *results)
+{
+    values phis = {0};
+    each_phi (phi, exit)
+        vec_push(&phis, phi);
+    vec_each (phi, &phis) {
+        value result = (value)*map_at(results, *phi);
+        LLVMPositionBuilderBefore(o->l->builder, *phi);
+        value shorter = copy_edges(o, *phi, false);
+        LLVMAddIncoming(shorter, (value[]){result ? result : passed_through(o, *phi)}, &site, 1);
+        uintptr_t parameter = *map_at(&o->renamed, *phi); /* if the exit heads a loop */
+        *map_at(&o->renamed, shorter) = parameter;
+        LLVMReplaceAllUsesWith(*phi, shorter);
+        vec_push(&o->dead, *phi);
+    }
+    free(phis.items);
 }
 
 /* All uses of an output change here. Those inside change back with the inputs. */
@@ -203,7 +220,7 @@ static void take_results(struct outline *o, value call)
     struct lowering *l = o->l;
     LLVMBasicBlockRef site = LLVMGetInstructionParent(call);
     struct map results = {0};
-    LLVMPositionBuilderBefore(l->builder, LLVMGetBasicBlockTerminator(site));
+    LLVMPositionBuilderAtEnd(l->builder, site);
     for (unsigned i = 0; i < o->outputs.count; i++) {
         value output = o->outputs.items[i], result = LLVMBuildExtractValue(l->builder, call, i, "");
         *map_at(&results, output) = (uintptr_t)result;
@@ -212,21 +229,17 @@ static void take_results(struct outline *o, value call)
             *map_at(&o->renamed, result) = (uintptr_t)output;
         }
     }
-    values phis = {0};
-    each_phi (phi, o->exit)
-        vec_push(&phis, phi);
-    vec_each (phi, &phis) {
-        value result = (value)*map_at(&results, *phi);
-        LLVMPositionBuilderBefore(l->builder, *phi);
-        value shorter = copy_edges(o, *phi, false);
-        LLVMAddIncoming(shorter, (value[]){result ? result : passed_through(o, *phi)}, &site, 1);
-        uintptr_t parameter = *map_at(&o->renamed, *phi); /* if the exit heads a loop */
-        *map_at(&o->renamed, shorter) = parameter;
-        LLVMReplaceAllUsesWith(*phi, shorter);
+    value jump =
+        o->exit_count == 1
+            ? LLVMBuildBr(l->builder, o->exits[0])
+            : LLVMBuildSwitch(l->builder,
+                              LLVMBuildExtractValue(l->builder, call, o->outputs.count, ""),
+                              o->exits[0], o->exit_count);
+    for (unsigned n = 0; n < o->exit_count; n++) {
+        if (n)
+            LLVMAddCase(jump, ir_i32(l, n), o->exits[n]);
+        rebuild_phis(o, o->exits[n], site, &results);
     }
-    vec_each (phi, &phis)
-        LLVMInstructionEraseFromParent(*phi);
-    free(phis.items);
     free(results.entries);
 }
 
@@ -246,31 +259,46 @@ static void receive_inputs(struct outline *o, value function)
     }
 }
 
-static void move_blocks(struct outline *o, value function, LLVMBasicBlockRef last)
+static void move_blocks(struct outline *o, value function)
 {
-    *map_at(&o->renamed, o->exit) = (uintptr_t)last;
     for (const LLVMBasicBlockRef *block = o->first; block < o->end; block++) {
         LLVMRemoveBasicBlockFromParent(*block);
         LLVMAppendExistingBasicBlock(function, *block);
     }
-    LLVMMoveBasicBlockAfter(last, o->end[-1]);
+}
+
+static void rename_operands(struct outline *o, value function)
+{
     each_block (block, function)
-        each_instruction (instruction, block) {
+        each_instruction (instruction, block)
             for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
                 value other = (value)*map_at(&o->renamed, LLVMGetOperand(instruction, i));
                 if (other)
                     LLVMSetOperand(instruction, i, other);
             }
-            if (defined_callee(instruction))
-                set_flag(o->l, instruction, "alwaysinline");
-        }
+}
+
+static void build_function(struct outline *o, value function)
+{
+    LLVMPositionBuilderAtEnd(o->l->builder, split_off_front(o->l, o->start));
+    value call = LLVMBuildCall2(o->l->builder, LLVMGlobalGetValueType(function), function,
+                                o->inputs.items, o->inputs.count, "");
+    move_blocks(o, function);
+    receive_inputs(o, function);
+    value *variables = keep_outputs(o);
+    for (unsigned n = 0; n < o->exit_count; n++)
+        build_return(o, function, variables, n);
+    take_results(o, call);
+    rename_operands(o, function);
+    vec_each (phi, &o->dead)
+        LLVMInstructionEraseFromParent(*phi);
 }
 
 /* A branch takes its comparison along, which would otherwise arrive as a number. */
 static value start_of(struct lowering *l, LLVMBasicBlockRef block, bool only_branch)
 {
     if (!only_branch)
-        return LLVMGetFirstInstruction(block);
+        return skip_phis(LLVMGetFirstInstruction(block));
     value jump = LLVMGetBasicBlockTerminator(block);
     if (!LLVMIsACmpInst(LLVMGetOperand(jump, 0)))
         return jump;
@@ -283,27 +311,25 @@ static value start_of(struct lowering *l, LLVMBasicBlockRef block, bool only_bra
 
 value outline(struct lowering *l, const struct layout *layout, const struct stretch *stretch)
 {
-    struct outline o = {.l = l,
-                        .first = layout->blocks + stretch->first,
-                        .end = layout->blocks + stretch->end,
-                        .exit = layout->blocks[stretch->exit]};
+    struct outline o = {
+        .l = l, .first = layout->blocks + stretch->first, .end = layout->blocks + stretch->end};
+    for (; o.exit_count < stretch->exit_count; o.exit_count++)
+        o.exits[o.exit_count] = layout->blocks[stretch->exits[o.exit_count]];
     o.start = start_of(l, *o.first, stretch->only_branch);
     find_interface(&o);
     LLVMTypeRef *inputs = types_of(l, &o.inputs), *outputs = types_of(l, &o.outputs);
     value function = NULL;
     if (inputs && outputs) {
-        LLVMTypeRef result = LLVMStructTypeInContext(l->context, outputs, o.outputs.count, false);
-        function =
-            add_function(l, "repeat", LLVMFunctionType(result, inputs, o.inputs.count, false));
-        value call = build_call(&o, function);
-        receive_inputs(&o, function);
-        LLVMBasicBlockRef last = build_return(&o, function, result);
-        take_results(&o, call);
-        move_blocks(&o, function, last);
+        outputs[o.outputs.count] = l->i32;
+        LLVMTypeRef result = LLVMStructTypeInContext(l->context, outputs,
+                                                     o.outputs.count + (o.exit_count > 1), false);
+        function = add_function(l, "part", LLVMFunctionType(result, inputs, o.inputs.count, false));
+        build_function(&o, function);
     }
     free(o.inside.entries);
     free(o.renamed.entries);
     free(o.inputs.items);
     free(o.outputs.items);
+    free(o.dead.items);
     return function;
 }

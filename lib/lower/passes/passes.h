@@ -18,6 +18,8 @@
     for (LLVMUseRef item = LLVMGetFirstUse(used); item; item = LLVMGetNextUse(item))
 /* NOLINTEND(bugprone-macro-parentheses) */
 
+typedef VEC(value) values;
+
 /* layout.c: a function's blocks by position. Lowering puts them in reverse post-order. */
 struct layout {
     LLVMBasicBlockRef *blocks;
@@ -37,6 +39,13 @@ static inline value function_of(value instruction)
     return LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
 }
 
+static inline value skip_phis(value instruction)
+{
+    while (LLVMIsAPHINode(instruction))
+        instruction = LLVMGetNextInstruction(instruction);
+    return instruction;
+}
+
 static inline bool is_arithmetic(value any)
 {
     return LLVMIsABinaryOperator(any) || LLVMIsACastInst(any) || LLVMIsAICmpInst(any) ||
@@ -50,6 +59,11 @@ static inline bool is_pure(value any)
            (LLVMIsALoadInst(any) && pointer_space(LLVMGetOperand(any, 0)) == AS_CONSTANT);
 }
 
+/* Moves what precedes the instruction to a new, open block, where all jumps then go. The phis of
+ * later blocks stay right. */
+LLVMBasicBlockRef split_off_front(struct lowering *l, value instruction);
+/* The registers that it takes, at most. */
+unsigned words_of(struct lowering *l, value any);
 /* Whether it calls an intrinsic that has `part` in its name. */
 bool calls_intrinsic(value any, const char *part);
 /* The function of this module that it calls, or NULL. */
@@ -59,16 +73,14 @@ value defined_callee(value any);
 enum { LEAST_RUNGS = 12 };
 void reroll_ladders(struct lowering *l, value function);
 
-/* Blocks that are entered at the first and left for `exit`. */
-struct stretch {
-    size_t first, end, exit;
-    bool only_branch; /* of the first block */
-};
 /* repeats.c: returns whether it made any function. Equal ones are left to "mergefunc". */
 bool outline_repeats(struct lowering *l, value function);
-/* outline.c: returns NULL if too many values go in or out. */
-value outline(struct lowering *l, const struct layout *layout, const struct stretch *stretch);
 
+/* pieces.c */
+bool needs_cutting(value function);
+void cut_into_pieces(struct lowering *l, value function);
+
+void relieve_pressure(struct lowering *l, value function);
 void deny_unused_inputs(struct lowering *l, value function);
 void secure_fences(struct lowering *l, value function);
 void add_wait_states(struct lowering *l, value function);

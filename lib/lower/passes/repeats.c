@@ -2,18 +2,12 @@
  * once. Two thirds of PyTorch's code repeats its switch over the types of tensors.
  *
  * A hash only picks the candidates. LLVM compares them exactly once they are functions. */
-#include "lower/passes/passes.h"
+#include "lower/passes/stretch.h"
 
 /* In instructions. A call costs about 12 to run, and as much as 20 to compile; a function 100. A
  * stretch that starts with its branch may have a short way through, so it must be longer. */
 enum { LEAST_ARM = 96, LEAST_BRANCH = 160, CALL_COST = 20, FUNCTION_COST = 100 };
 enum { LEAST_BLOCKS = 4, MOST_BLOCKS = 512 };
-
-struct summary {
-    uint64_t hash;
-    size_t size, entries, first_source, last_source;
-    bool can_move, is_taken;
-};
 
 struct candidate {
     struct stretch stretch;
@@ -23,81 +17,22 @@ struct candidate {
 };
 
 struct search {
-    struct layout layout;
-    struct summary *summaries;
-    struct map movable_callees;
+    struct survey survey;
+    bool *is_taken; /* by block */
     VEC(struct candidate) candidates;
 };
-
-static uint64_t mix(uint64_t hash, uint64_t more)
-{
-    return (hash ^ more) * 0x100000001b3 + (hash >> 32);
-}
-
-static bool can_move(struct search *search, value instruction, bool may_call);
-
-/* Callees are inlined into the new function, which would otherwise need a stack. */
-static bool is_movable_callee(struct search *search, value callee)
-{
-    enum { UNKNOWN, MOVABLE, FIXED };
-    if (*map_at(&search->movable_callees, callee) == UNKNOWN) {
-        bool movable = true;
-        each_block (block, callee)
-            each_instruction (instruction, block)
-                movable = movable && can_move(search, instruction, false);
-        *map_at(&search->movable_callees, callee) = movable ? MOVABLE : FIXED;
-    }
-    return *map_at(&search->movable_callees, callee) == MOVABLE;
-}
-
-/* What meets other lanes or orders memory stays where the analyses saw it. */
-static bool can_move(struct search *search, value instruction, bool may_call)
-{
-    if (LLVMIsAtomic(instruction))
-        return LLVMIsAAtomicCmpXchgInst(instruction)
-                   ? LLVMGetCmpXchgSuccessOrdering(instruction) == LLVMAtomicOrderingMonotonic
-                   : LLVMGetOrdering(instruction) == LLVMAtomicOrderingMonotonic;
-    if (LLVMIsAAllocaInst(instruction))
-        return !may_call && LLVMIsConstant(LLVMGetOperand(instruction, 0));
-    if (!LLVMIsACallInst(instruction))
-        return true;
-    value callee = LLVMGetCalledValue(instruction);
-    if (defined_callee(instruction))
-        return may_call && is_movable_callee(search, callee);
-    return !LLVMIsAFunction(callee) ||
-           (!has_flag(callee, "convergent") && !calls_intrinsic(instruction, "kernarg"));
-}
-
-static void summarise(struct search *search, size_t b)
-{
-    struct summary *summary = &search->summaries[b];
-    summary->can_move = successor_count(search->layout.blocks[b]);
-    each_instruction (instruction, search->layout.blocks[b]) {
-        summary->size++;
-        summary->can_move = summary->can_move && can_move(search, instruction, true);
-        summary->hash = mix(summary->hash, LLVMGetInstructionOpcode(instruction));
-        summary->hash = mix(summary->hash, (uintptr_t)LLVMTypeOf(instruction));
-        for (int i = LLVMGetNumOperands(instruction); i--;)
-            if (LLVMIsConstant(LLVMGetOperand(instruction, i)))
-                summary->hash = mix(summary->hash, (uintptr_t)LLVMGetOperand(instruction, i));
-    }
-    for (unsigned n = successor_count(search->layout.blocks[b]); n--;) {
-        struct summary *next = &search->summaries[layout_successor(&search->layout, b, n)];
-        next->first_source = next->entries++ ? next->first_source : b;
-        next->last_source = b;
-    }
-}
 
 /* A branch reaches as far as its paths' first meeting, and an arm as far as it is the only way in.
  */
 static void consider(struct search *search, size_t first, bool only_branch)
 {
-    struct candidate found = {0}, grown = {.stretch = {first, first, first, only_branch}};
+    struct candidate found = {0}, grown = {.stretch = {first, first, {first}, 1, only_branch}};
     struct stretch *stretch = &grown.stretch;
     size_t open_edges = 0, exit_edges = 0, last_source = first;
     bool goes_back = false;
-    for (size_t b = first; !goes_back && b < search->layout.count && b - first < MOST_BLOCKS; b++) {
-        const struct summary *summary = &search->summaries[b];
+    for (size_t b = first; !goes_back && b < search->survey.layout.count && b - first < MOST_BLOCKS;
+         b++) {
+        const struct summary *summary = &search->survey.summaries[b];
         if (b > first && (summary->first_source < first || !summary->entries))
             break;
         if (b > first) {
@@ -110,14 +45,14 @@ static void consider(struct search *search, size_t first, bool only_branch)
             grown.hash = mix(grown.hash, summary->hash);
             grown.size += summary->size;
         }
-        for (unsigned n = successor_count(search->layout.blocks[b]); n--; open_edges++) {
-            size_t target = layout_successor(&search->layout, b, n);
+        for (unsigned n = successor_count(search->survey.layout.blocks[b]); n--; open_edges++) {
+            size_t target = layout_successor(&search->survey.layout, b, n);
             goes_back |= target <= first;
-            exit_edges = (target > stretch->exit ? 0 : exit_edges) + (target >= stretch->exit);
-            stretch->exit = target > stretch->exit ? target : stretch->exit;
+            exit_edges = (target > *stretch->exits ? 0 : exit_edges) + (target >= *stretch->exits);
+            *stretch->exits = target > *stretch->exits ? target : *stretch->exits;
         }
         stretch->end = b + 1;
-        if (!goes_back && last_source <= b && stretch->exit > b && exit_edges == open_edges) {
+        if (!goes_back && last_source <= b && *stretch->exits > b && exit_edges == open_edges) {
             found = grown;
             if (only_branch)
                 break;
@@ -132,8 +67,8 @@ static void consider(struct search *search, size_t first, bool only_branch)
 /* A branch that may skip straight to its join is better left, and its arms taken. */
 static bool skips(struct search *search, size_t b)
 {
-    for (unsigned n = successor_count(search->layout.blocks[b]); n--;)
-        if (search->summaries[layout_successor(&search->layout, b, n)].entries > 1)
+    for (unsigned n = successor_count(search->survey.layout.blocks[b]); n--;)
+        if (search->survey.summaries[layout_successor(&search->survey.layout, b, n)].entries > 1)
             return true;
     return false;
 }
@@ -158,7 +93,7 @@ static int compare_savings(const void *a, const void *b)
 static bool is_free(const struct search *search, const struct stretch *stretch)
 {
     for (size_t b = stretch->first; b < stretch->end; b++)
-        if (search->summaries[b].is_taken)
+        if (search->is_taken[b])
             return false;
     return true;
 }
@@ -167,7 +102,7 @@ static void choose(struct search *search, struct candidate *candidate, bool is_c
 {
     candidate->is_chosen = is_chosen;
     for (size_t b = candidate->stretch.first; b < candidate->stretch.end; b++)
-        search->summaries[b].is_taken = is_chosen;
+        search->is_taken[b] = is_chosen;
 }
 
 static size_t saving_of(size_t copies, size_t size)
@@ -193,6 +128,15 @@ static void choose_copies(struct search *search, struct candidate *first)
             choose(search, copy, false);
 }
 
+/* A function that calls must save its return address in memory. */
+static void inline_callees(struct lowering *l, value function)
+{
+    each_block (block, function)
+        each_instruction (instruction, block)
+            if (defined_callee(instruction))
+                set_flag(l, instruction, "alwaysinline");
+}
+
 static bool outline_best(struct lowering *l, struct search *search)
 {
     struct map copies = {0};
@@ -208,32 +152,32 @@ static bool outline_best(struct lowering *l, struct search *search)
     vec_each (candidate, &search->candidates)
         if (candidate->saving && is_free(search, &candidate->stretch))
             choose_copies(search, candidate);
-    /* A stretch's exit may be the first block of a later one, which then moves. */
+
     qsort(all, search->candidates.count, sizeof *all, compare_positions);
     bool made = false;
-    vec_each (candidate, &search->candidates)
-        made |= candidate->is_chosen && outline(l, &search->layout, &candidate->stretch);
+    vec_each (candidate, &search->candidates) {
+        value function =
+            candidate->is_chosen ? outline(l, &search->survey.layout, &candidate->stretch) : NULL;
+        if (function)
+            inline_callees(l, function);
+        made |= function != NULL;
+    }
     return made;
 }
 
 bool outline_repeats(struct lowering *l, value function)
 {
-    struct search search = {.layout = layout_of(l, function)};
-    size_t count = search.layout.count;
-    search.summaries = arena_new(&l->arena, struct summary, count);
-    for (size_t b = 0; b < count; b++)
-        summarise(&search, b);
-    for (size_t b = 0; b < count; b++) {
-        if (search.summaries[b].entries == 1 &&
-            !LLVMIsAPHINode(LLVMGetFirstInstruction(search.layout.blocks[b])))
+    struct search search = {.survey = survey_blocks(l, function)};
+    const struct layout *layout = &search.survey.layout;
+    search.is_taken = arena_new(&l->arena, bool, layout->count);
+    for (size_t b = 0; b < layout->count; b++) {
+        if (search.survey.summaries[b].entries == 1)
             consider(&search, b, false);
-        if (successor_count(search.layout.blocks[b]) > 1 && !skips(&search, b))
+        if (successor_count(layout->blocks[b]) > 1 && !skips(&search, b))
             consider(&search, b, true);
     }
-
     bool made = search.candidates.count && outline_best(l, &search);
     free(search.candidates.items);
-    free(search.movable_callees.entries);
-    free(search.layout.positions.entries);
+    free(layout->positions.entries);
     return made;
 }

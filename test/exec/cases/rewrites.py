@@ -1,5 +1,5 @@
-"""Shapes that lowering rewrites: unrolled index ladders, repeated switches, and parameters copied to
-local memory. Beside each is a near miss, which must be left alone."""
+"""Shapes that lowering rewrites: unrolled index ladders, repeated switches, parameters copied to
+local memory, and huge kernels. Most have a near miss beside them, which must be left alone."""
 
 import struct
 from collections.abc import Iterator
@@ -70,6 +70,29 @@ def repeats(*selectors: str, odd_copy=-1) -> str:
     )
 
 
+def many_blocks(count=1500) -> str:
+    """Branches, loops and early exits, with a value from the start that is used at the end."""
+    text = f".reg .b32 v<{count + 1}>; mad.lo.u32 v0, t, 7919, n; mul.lo.u32 y0, v0, v0;\n"
+    for i in range(count):
+        text += f"""
+            and.b32 x0, v{i}, {1 << i % 29}; setp.eq.u32 p0, x0, 0; @p0 bra ELSE{i};
+            mad.wide.u32 at, t, 4, out; st.global.u32 [at], v{i};
+            mad.lo.u32 v{i + 1}, v{i}, {2 * i + 69069}, t; bra JOIN{i};
+            ELSE{i}: shr.u32 x0, v{i}, 7; xor.b32 v{i + 1}, v{i}, x0; JOIN{i}:"""
+        if i % 20 == 0:
+            text += f"""
+                and.b32 x1, v{i}, 3; LOOP{i}: mad.lo.u32 sum, sum, 31, x1; sub.u32 x1, x1, 1;
+                setp.ge.s32 p1, x1, 0; @p1 bra LOOP{i};
+                and.b32 x0, v{i + 1}, 255; setp.eq.u32 p2, x0, {i % 251}; @p2 bra DONE;"""
+    return text + f"xor.b32 sum, sum, v{count};\nDONE: add.u32 sum, sum, y0;\n"
+
+
+def many_registers(count=1000) -> str:
+    text = f".reg .b32 v<{count + 1}>; mad.lo.u32 v0, t, 7919, n;\n"
+    text += "".join(f"mad.lo.u32 v{i + 1}, v{i}, v{i // 2}, {2 * i + 1};\n" for i in range(count))
+    return text + "".join(f"mad.lo.u32 sum, sum, 31, v{count - i};\n" for i in range(count))
+
+
 SHAPES = {
     "ladder": ladder(),
     "ladder.per_lane": ladder(per_lane=True),
@@ -78,6 +101,8 @@ SHAPES = {
     "repeats": repeats("n", "y1", "n", "y1"),
     "repeats.per_lane": repeats("n", "y0", "y1", "y0"),
     "repeats.odd_copy": repeats("n", "y1", "n", "y1", odd_copy=2),
+    "many_blocks": many_blocks(),
+    "many_registers": many_registers(),
     "mirror": mirror(),
     "mirror.reordered": mirror(source=lambda i: 8 * (i ^ 1)),
     "mirror.overwritten": mirror(then="st.local.u32 [at+12], t;"),
