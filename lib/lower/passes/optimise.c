@@ -43,7 +43,7 @@ static void shrink_kernel(struct lowering *l, LLVMTargetMachineRef machine)
 {
 
     const struct routine *kernel = l->program.routines;
-    if (kernel->yields || l->has_matrix_operations)
+    if (kernel->yields || l->has_matrix_operations || l->op_counts[OP_STACKSAVE])
         return;
     if (outline_repeats(l, kernel->code))
         run_passes(l, machine,
