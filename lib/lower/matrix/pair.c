@@ -70,6 +70,8 @@ static void move_before(struct lowering *l, struct map *places, value call, valu
 static void fuse(struct lowering *l, struct map *places, struct placeholder *first,
                  struct placeholder *second)
 {
+    if (!second || first->partner)
+        return;
     bool sinks = can_sink(places, first->call, *map_at(places, second->call));
     if (!sinks && !can_hoist(places, second->call, *map_at(places, first->call)))
         return;
@@ -83,32 +85,45 @@ static void fuse(struct lowering *l, struct map *places, struct placeholder *fir
 /* A portable product's arguments must fit in registers. */
 static bool wants_partner(const struct placeholder *product)
 {
-    return !product->is_second &&
-           (product->is_native || (product->kind.depth <= 2 && product->kind.sum != W_f64));
+    return product->is_native || (product->kind.depth <= 2 && product->kind.sum != W_f64);
+}
+
+struct candidate {
+    struct placeholder *product, *partner;
+    bool is_chosen; /* as a partner */
+};
+
+static void choose_partners(struct candidate *candidates, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        struct candidate *first = &candidates[i];
+        for (size_t j = i + 1;
+             j < count && j < i + MAX_DISTANCE && !first->is_chosen && !first->partner; j++)
+            if (!candidates[j].is_chosen && share_rows(first->product, candidates[j].product)) {
+                first->partner = candidates[j].product;
+                candidates[j].is_chosen = true;
+            }
+    }
 }
 
 void pair_products(struct lowering *l, LLVMBasicBlockRef block)
 {
-    VEC(struct placeholder *) products = {0};
+    VEC(struct candidate) candidates = {0};
     struct map places = {0};
     for (value at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at)) {
         struct placeholder *placeholder = placeholder_at(l, at);
         uintptr_t place = places.count + 1;
         *map_at(&places, at) = place;
-        if (placeholder && !placeholder->is_load)
-            vec_push(&products, placeholder);
+        if (placeholder && !placeholder->is_load && wants_partner(placeholder))
+            vec_push(&candidates, (struct candidate){.product = placeholder});
     }
-    for (size_t i = 0; i < products.count; i++) {
-        struct placeholder *first = products.items[i];
-        for (size_t j = i + 1; j < products.count && j < i + MAX_DISTANCE && wants_partner(first);
-             j++) {
-            struct placeholder *second = products.items[j];
-            if (second->is_second || !share_rows(first, second))
-                continue;
-            fuse(l, &places, first, second);
-            break;
-        }
-    }
-    free((void *)products.items);
+    choose_partners(candidates.items, candidates.count);
+    /* In a chain of products, one can rise only after those before it, and sink only after those
+     * behind it. */
+    vec_each (each, &candidates)
+        fuse(l, &places, each->product, each->partner);
+    for (size_t i = candidates.count; i--;)
+        fuse(l, &places, candidates.items[i].product, candidates.items[i].partner);
+    free(candidates.items);
     free(places.entries);
 }

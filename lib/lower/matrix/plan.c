@@ -454,8 +454,8 @@ static void replace_portable(struct lowering *l, const struct placeholder *place
 static bool choose_native_products(struct plan *plan)
 {
     struct lowering *l = plan->l;
-    const bool *is_barred =
-        unit_of(l) == MFMA ? find_split_blocks(l->routine, true, &l->arena) : NULL;
+    bool has_two_warps = unit_of(l) == MFMA && kernel_of(l)->max_threads > 32;
+    const bool *is_barred = has_two_warps ? find_split_blocks(l->routine, true, &l->arena) : NULL;
     bool any = false;
     vec_each (each, &l->matrices->placeholders) {
         struct placeholder *product = *each;
@@ -469,7 +469,7 @@ static bool choose_native_products(struct plan *plan)
 static void replace_placeholders(struct plan *plan)
 {
     struct lowering *l = plan->l;
-    run_passes(l, l->matrices->has_expansions ? "mem2reg,early-cse" : "mem2reg");
+    run_passes(l, l->matrices->has_expansions ? "mem2reg,early-cse,dce" : "mem2reg,dce");
     number_blocks(plan);
     bool any_native = choose_native_products(plan);
     if (any_native)

@@ -104,25 +104,22 @@ static void rarely_if_any(struct lowering *l, value condition, LLVMBasicBlockRef
 struct ways {
     struct run_of_products run;
     bool is_scaled; /* then a chain starts from zero, and joins its sums afterwards */
-    value starts[MAX_CHAINS];
+    value starts[MAX_CHAINS], scale;
     LLVMBasicBlockRef blocks[2];
-    value results[MAX_RUN][2];
+    value fast[MAX_RUN]; /* the results */
 };
 
 enum { FAST, SLOW };
-
-static value times(struct lowering *l, value x, double factor)
-{
-    return LLVMBuildFMul(l->builder, x, ir_real(LLVMTypeOf(x), factor), "");
-}
 
 static value fast_input(struct lowering *l, const struct ways *ways, value call, unsigned which)
 {
     value input = LLVMGetOperand(call, which);
     if (!ways->is_scaled)
         return input;
-    return ir_as(l, times(l, ir_as(l, input, LLVMVectorType(l->f16, 8)), INPUT_SCALE),
-                 LLVMTypeOf(input));
+    LLVMTypeRef halves = LLVMVectorType(l->f16, 8);
+    return ir_as(
+        l, LLVMBuildFMul(l->builder, ir_as(l, input, halves), ir_real(halves, INPUT_SCALE), ""),
+        LLVMTypeOf(input));
 }
 
 /* Returns whether this lane needs the slow way. */
@@ -139,7 +136,7 @@ static value multiply_fast(struct lowering *l, struct ways *ways)
             *chain = LLVMGetOperand(call, EXACT_SUMS);
         }
         value a = fast_input(l, ways, call, EXACT_A), b = fast_input(l, ways, call, EXACT_B);
-        ways->results[i][FAST] = *chain = mfma(l, run->kind, a, b, *chain, false);
+        ways->fast[i] = *chain = mfma(l, run->kind, a, b, *chain, false);
     }
     return ways->is_scaled ? has_overflowed(l, run, chains) : may_underflow(l, run);
 }
@@ -153,23 +150,35 @@ static value later_reader(value call)
     return NULL;
 }
 
+/* Sums in halves are taken one by one, so that one instruction also widens and narrows each. */
+static value add_scaled(struct lowering *l, value start, value products, value scale)
+{
+    value scales[8], sums[8];
+    if (!LLVMIsAFPExtInst(start)) {
+        for (unsigned i = 0; i < 8; i++)
+            scales[i] = scale;
+        return ir_call(l, "llvm.fma", LLVMTypeOf(start), products, ir_vector(l, l->f32, scales, 8),
+                       start);
+    }
+    for (unsigned i = 0; i < 8; i++)
+        sums[i] = ir_call(l, "llvm.fma", l->f32, ir_element(l, products, i), scale,
+                          ir_fcast(l, ir_element(l, LLVMGetOperand(start, 0), i), l->f32));
+    return ir_vector(l, l->f32, sums, 8);
+}
+
 static void merge_result(struct lowering *l, struct ways *ways, unsigned i, value rest)
 {
-    value call = ways->run.calls[i], *results = ways->results[i];
-    LLVMTypeRef type = LLVMTypeOf(call);
+    value call = ways->run.calls[i];
     LLVMPositionBuilderBefore(l->builder, LLVMGetFirstInstruction(LLVMGetInstructionParent(rest)));
-    value phi = LLVMBuildPhi(l->builder, type, ""), sums = phi;
+    value phi = LLVMBuildPhi(l->builder, LLVMTypeOf(call), ""), sums = phi;
     LLVMPositionBuilderBefore(l->builder, rest);
     if (ways->is_scaled)
-        sums = ir_call(l, "llvm.fma", type, phi, ir_real(type, 1.0 / PRODUCT_SCALE),
-                       ways->starts[ways->run.chain_of[i]]);
+        sums = add_scaled(l, ways->starts[ways->run.chain_of[i]], phi, ways->scale);
     for (value reader; (reader = later_reader(call));)
         for (int n = 0; n < LLVMGetNumOperands(reader); n++)
             if (LLVMGetOperand(reader, n) == call)
                 LLVMSetOperand(reader, n, sums);
-    LLVMPositionBuilderBefore(l->builder, LLVMGetBasicBlockTerminator(ways->blocks[SLOW]));
-    results[SLOW] = ways->is_scaled ? times(l, call, PRODUCT_SCALE) : call;
-    LLVMAddIncoming(phi, results, ways->blocks, 2);
+    LLVMAddIncoming(phi, (value[]){ways->fast[i], call}, ways->blocks, 2);
 }
 
 /* Returns the first instruction of what follows the run, which keeps the block. */
@@ -187,6 +196,10 @@ static value add_fast_way(struct lowering *l, value first)
         move_here(l, ways.run.calls[i]);
     LLVMBuildBr(l->builder, block);
     value rest = LLVMGetFirstInstruction(block);
+    LLVMPositionBuilderBefore(l->builder, rest);
+    ways.scale = LLVMBuildPhi(l->builder, l->f32, "");
+    LLVMAddIncoming(ways.scale, (value[]){ir_real(l->f32, 1.0 / PRODUCT_SCALE), ir_real(l->f32, 1)},
+                    ways.blocks, 2);
     for (unsigned i = 0; i < ways.run.count; i++)
         if (later_reader(ways.run.calls[i]))
             merge_result(l, &ways, i, rest);
