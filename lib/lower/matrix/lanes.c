@@ -3,6 +3,24 @@
 
 #include <string.h>
 
+value elements(struct lowering *l, value low, value high, unsigned first, unsigned count)
+{
+    value indices[8];
+    if (count == 1)
+        return ir_element(l, low, first);
+    for (unsigned i = 0; i < count; i++)
+        indices[i] = ir_i32(l, first + i);
+    return LLVMBuildShuffleVector(l->builder, low, high, LLVMConstVector(indices, count), "");
+}
+
+value swizzle_row(struct lowering *l, value row, unsigned keep, unsigned set, unsigned flip)
+{
+    value words[4];
+    for (unsigned i = 0; i < 4; i++)
+        words[i] = warp_swizzle(l, ir_element(l, row, i), keep, set, flip);
+    return ir_vector(l, l->i32, words, 4);
+}
+
 /* With the mask last, the back end can merge it into the sum. */
 static value weigh_field(struct lowering *l, value lane, unsigned mask, unsigned first, int weight)
 {

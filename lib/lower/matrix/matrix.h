@@ -95,6 +95,10 @@ bool is_pure(value instruction); /* it touches no memory, and is no jump */
 void move_here(struct lowering *l, value instruction);
 
 /* lanes.c */
+/* Elements past the first vector's come from the second. */
+value elements(struct lowering *l, value low, value high, unsigned first, unsigned count);
+/* warp_swizzle, on each of four words. */
+value swizzle_row(struct lowering *l, value row, unsigned keep, unsigned set, unsigned flip);
 value lane_number(struct lowering *l, struct lane_map map);
 value lane_has_bit(struct lowering *l, unsigned bit);
 /* The word of the lane in this warp that the map names. */
@@ -114,10 +118,9 @@ struct tile_place wmma_place(const struct opcode *opcode, enum matrix_role role,
 /* Loads the words in NVIDIA's layout that are not NULL. */
 void load_tiles(struct lowering *l, const struct placeholder *load, value *words, unsigned count);
 bool tile_is_transposed(struct lowering *l, value tile); /* as it is loaded */
-/* Gives lanes whole rows of tiles, as four words. `slot` picks among the four tiles. Returns false
- * unless they come straight from memory. */
-bool load_rows(struct lowering *l, const value *tiles, struct lane_map slot, struct lane_map row,
-               value *words);
+/* Gives lanes whole rows of tiles, as four words. `slot` picks among the four tiles. NULL unless
+ * they come straight from memory. */
+value load_rows(struct lowering *l, const value *tiles, struct lane_map slot, struct lane_map row);
 
 /* outline.c: functions that are written as IR. */
 /* Declares the function for a kind of product, unless it exists. */
@@ -140,8 +143,7 @@ void sums_widen(struct lowering *l, value *sums, unsigned count);
 void sums_narrow(struct lowering *l, value *sums, unsigned count);
 void portable_product(struct lowering *l, const struct product *product, value *results);
 
-/* native.c. An input is 16 rows by two tiles along k, with rows fastest; sums are 16 by 16.
- */
+/* layouts.c. An input is 16 rows by two tiles along k, with rows fastest; sums are 16 by 16. */
 LLVMTypeRef native_type(struct lowering *l, enum matrix_role role, enum word sum);
 /* Straight from memory, if the tiles came from there. */
 value native_input(struct lowering *l, enum matrix_role role, const value *tiles, value reader);

@@ -369,13 +369,12 @@ bool tile_is_transposed(struct lowering *l, value tile)
     return load && load->is_load && load->source.transposed;
 }
 
-bool load_rows(struct lowering *l, const value *tiles, struct lane_map slot, struct lane_map row,
-               value *words)
+value load_rows(struct lowering *l, const value *tiles, struct lane_map slot, struct lane_map row)
 {
     struct origin first = origin_of(l, tiles, slot, 0), last = origin_of(l, tiles, slot, ~0U);
     value place = first.load && last.load ? common_place(l, first.load, last.load) : NULL;
     if (!place)
-        return false;
+        return NULL;
     struct run run = run_of(&first.load->source, row, (struct lane_map){0}, ROW_BYTES);
     struct origin expected = first;
     value second = NULL;
@@ -384,7 +383,7 @@ bool load_rows(struct lowering *l, const value *tiles, struct lane_map slot, str
         struct origin other = origin_of(l, tiles, slot, 1U << bit);
         if (other.load != first.load) {
             if (other.load != last.load || second)
-                return false;
+                return NULL;
             second = lane_has_bit(l, bit);
             expected.load = other.load;
         }
@@ -394,12 +393,9 @@ bool load_rows(struct lowering *l, const value *tiles, struct lane_map slot, str
         expected.byte += other.byte - first.byte;
     }
     if (expected.load != last.load || expected.row != last.row || expected.byte != last.byte)
-        return false;
+        return NULL;
     run.row.base = first.row;
     run.byte.base = first.byte;
     struct located at[] = {located_by(first.load), located_by(last.load)};
-    value whole = ir_as(l, load_run(l, at, run, second), bytes_type(l, ROW_BYTES));
-    for (unsigned i = 0; i < 4; i++)
-        words[i] = ir_element(l, whole, i);
-    return true;
+    return ir_as(l, load_run(l, at, run, second), bytes_type(l, ROW_BYTES));
 }

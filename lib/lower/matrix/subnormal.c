@@ -58,8 +58,7 @@ static value has_overflowed(struct lowering *l, const struct run_of_products *ru
     value total = NULL;
     for (unsigned chain = 0; chain < run->chain_count; chain++)
         for (unsigned i = 0; i < (run->has_new_rows[chain] ? 8 : 2); i += 2) {
-            value pair =
-                ir_pair(l, ir_element(l, chains[chain], i), ir_element(l, chains[chain], i + 1));
+            value pair = elements(l, chains[chain], chains[chain], i, 2);
             total = total ? LLVMBuildFAdd(l->builder, total, pair, "") : pair;
         }
     total = LLVMBuildFAdd(l->builder, ir_element(l, total, 0), ir_element(l, total, 1), "");

@@ -1,4 +1,4 @@
-/* Products of 16 by 16 on WMMA and MFMA, in the layouts of native.c. */
+/* Products of 16 by 16 on WMMA and MFMA, in the layouts of layouts.c. */
 #include "lower/matrix/matrix.h"
 
 enum matrix_unit unit_of(const struct lowering *l)
@@ -16,17 +16,6 @@ bool native_exists(const struct lowering *l, const struct product_kind *kind)
     if (unit_of(l) == MFMA)
         return kind->a == W_tf32 || (kind->a == W_s8 && kind->b == W_s8);
     return unit_of(l) && kind->sum == W_s32 && kind->a != W_b1;
-}
-
-/* Elements past the first vector's come from the second. */
-static value elements(struct lowering *l, value low, value high, unsigned first, unsigned count)
-{
-    value indices[8];
-    if (count == 1)
-        return ir_element(l, low, first);
-    for (unsigned i = 0; i < count; i++)
-        indices[i] = ir_i32(l, first + i);
-    return LLVMBuildShuffleVector(l->builder, low, high, LLVMConstVector(indices, count), "");
 }
 
 /* Some words of an input, as the type that the instruction takes. */
@@ -98,14 +87,6 @@ static void mfma_step(struct lowering *l, enum word type, value a, value b, unsi
                           ir_i32(l, 2 * tile + i), ir_i32(l, 0));
 }
 
-static value from_other_half(struct lowering *l, value input)
-{
-    value words[4];
-    for (unsigned i = 0; i < 4; i++)
-        words[i] = warp_swizzle(l, ir_element(l, input, i), 31, 0, 16);
-    return ir_vector(l, l->i32, words, 4);
-}
-
 value mfma(struct lowering *l, const struct product_kind *kind, value a, value b, value c,
            bool widens)
 {
@@ -113,7 +94,7 @@ value mfma(struct lowering *l, const struct product_kind *kind, value a, value b
     unsigned step = type == W_f16 || (type == W_bf16 && l->target->features & TARGET_CDNA2) ? 2 : 1;
     value sums[] = {elements(l, c, c, 0, 4), elements(l, c, c, 4, 4)};
     for (unsigned tile = 0; tile < 2 && tile < kind->depth; tile++) {
-        value columns = tile ? from_other_half(l, b) : b;
+        value columns = tile ? swizzle_row(l, b, 31, 0, 16) : b;
         if (widens || type == W_tf32)
             for (unsigned k = 0, each = 32 / type_bits(type); k < 4 * each; k++)
                 mfma_step(l, W_tf32, element_of(l, ir_element(l, a, k / each), type, k % each),

@@ -46,30 +46,31 @@ LLVMTypeRef native_type(struct lowering *l, enum matrix_role role, enum word sum
                                : LLVMVectorType(l->i32, 4 * rows_held(l));
 }
 
-static bool load_input_rows(struct lowering *l, enum matrix_role role, const value *tiles,
-                            value reader, value *words)
+/* NULL unless the tiles come straight from memory. */
+static value load_native(struct lowering *l, enum matrix_role role, const value *tiles,
+                         value reader)
 {
     struct input_layout layout = layouts[unit_of(l)][role - MATRIX_A];
-    if (rows_held(l) == 2 && tile_is_transposed(l, tiles[0])) {
-        /* That takes many loads, so each half of the warp does one tile's for both. */
+    /* A transposed row takes many loads, so each half of the warp does one tile's for both. */
+    bool is_shared = rows_held(l) == 2 && tile_is_transposed(l, tiles[0]);
+    if (is_shared)
         layout.slot.weights[4] = 2;
-        if (!load_rows(l, tiles, layout.slot, layout.row, words))
-            return false;
-        LLVMPositionBuilderBefore(l->builder, reader);
-        for (unsigned i = 8; i--;)
-            words[i] = warp_swizzle(l, words[i % 4], 15, i / 4 * 16, 0);
-        return true;
+    value first = load_rows(l, tiles, layout.slot, layout.row);
+    if (!first || rows_held(l) == 1)
+        return first;
+    layout.slot.base = 2;
+    value second = is_shared ? first : load_rows(l, tiles, layout.slot, layout.row);
+    LLVMPositionBuilderBefore(l->builder, reader);
+    if (is_shared) {
+        first = swizzle_row(l, first, 15, 0, 0);
+        second = swizzle_row(l, second, 15, 16, 0);
     }
-    for (size_t i = 0; i < rows_held(l); i++, layout.slot.base += 2)
-        if (!load_rows(l, tiles, layout.slot, layout.row, words + 4 * i))
-            return false;
-    return true;
+    return second ? elements(l, first, second, 0, 8) : NULL;
 }
 
 /* A lane can read from any other, but all must read the same register. So each bit of the tile's
  * number that the reading lane picks first changes places with a bit of the word's. */
-static void shuffle_input_rows(struct lowering *l, enum matrix_role role, const value *tiles,
-                               value *words)
+static value shuffle_input(struct lowering *l, enum matrix_role role, const value *tiles)
 {
     struct input_layout layout = layouts[unit_of(l)][role - MATRIX_A];
     value held[] = {tiles[0], tiles[1], tiles[2], tiles[3]};
@@ -79,22 +80,21 @@ static void shuffle_input_rows(struct lowering *l, enum matrix_role role, const 
         if (exchanged >> bit & 1)
             lanes_exchange(l, held, 4, bit, bit);
     struct lane_map from;
+    value words[8];
     for (unsigned bit = 0; bit < LANE_BITS; bit++)
         from.weights[bit] = 4 * layout.row.weights[bit] + (layout.slot.weights[bit] & exchanged);
     for (int i = 0; i < 4 * (int)rows_held(l); i++) {
         from.base = i % 4 & ~exchanged;
         words[i] = lane_read(l, held[(i % 4 & exchanged) | i / 4 * 2], from);
     }
+    return ir_vector(l, l->i32, words, 4 * rows_held(l));
 }
 
 value native_input(struct lowering *l, enum matrix_role role, const value *tiles, value reader)
 {
-    value words[8];
-    bool is_loaded = load_input_rows(l, role, tiles, reader, words);
+    value loaded = load_native(l, role, tiles, reader);
     LLVMPositionBuilderBefore(l->builder, reader);
-    if (!is_loaded)
-        shuffle_input_rows(l, role, tiles, words);
-    return ir_vector(l, l->i32, words, 4 * rows_held(l));
+    return loaded ? loaded : shuffle_input(l, role, tiles);
 }
 
 /* Halves are in pairs, so the lowest bit of their index lies within the word. */
