@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+enum { ROW_SHL = 0x100, ROW_SHR = 0x110, ALL_BANKS = 15 }; /* of data-parallel primitives */
+
 value elements(struct lowering *l, value low, value high, unsigned first, unsigned count)
 {
     value indices[8];
@@ -98,18 +100,32 @@ value lane_read(struct lowering *l, value word, struct lane_map map)
     return ir_call(l, "llvm.amdgcn.ds.bpermute", NULL, lane_number(l, map), word);
 }
 
-/* Lanes whose bit equals `set` take the word of the lane that differs from them in it. */
+/* Only the lanes in the given banks of four take a word. */
+static value move_in_row(struct lowering *l, value kept, value word, unsigned control,
+                         unsigned banks)
+{
+    return ir_call(l, "llvm.amdgcn.update.dpp", l->i32, kept, word, ir_i32(l, control),
+                   ir_i32(l, ALL_BANKS), ir_i32(l, banks), ir_bool(l, banks == ALL_BANKS));
+}
+
+/* The word of the lane that differs from this one in the bit. */
+static value read_across(struct lowering *l, value word, unsigned bit)
+{
+    static const unsigned within_quad[] = {0xb1, 0x4e};
+    return bit < 2 ? move_in_row(l, LLVMGetPoison(l->i32), word, within_quad[bit], ALL_BANKS)
+                   : warp_swizzle(l, word, 31, 0, 1U << bit);
+}
+
+/* Lanes whose bit equals `set` take the word from across it. */
 static value take_across(struct lowering *l, value own, value offered, unsigned bit, bool set)
 {
-    enum { ROW_SHL = 0x100, ROW_SHR = 0x110 };
     if (bit < 2) {
-        value taken = warp_swizzle(l, offered, 31, 0, 1U << bit);
+        value taken = read_across(l, offered, bit);
         return ir_select(l, lane_has_bit(l, bit), set ? taken : own, set ? own : taken);
     }
-    unsigned banks = bit == 2 ? 0xa : 0xc; /* of four lanes each */
-    return ir_call(l, "llvm.amdgcn.update.dpp", l->i32, own, offered,
-                   ir_i32(l, (set ? ROW_SHR : ROW_SHL) + (1U << bit)), ir_i32(l, 15),
-                   ir_i32(l, set ? banks : banks ^ 15), ir_bool(l, false));
+    unsigned banks = bit == 2 ? 0xa : 0xc;
+    return move_in_row(l, own, offered, (set ? ROW_SHR : ROW_SHL) + (1U << bit),
+                       set ? banks : banks ^ ALL_BANKS);
 }
 
 void lanes_exchange(struct lowering *l, value *words, unsigned count, unsigned lane_bit,
@@ -130,8 +146,8 @@ void lanes_exchange_halves(struct lowering *l, value *words, unsigned count, uns
     value bytes =
         ir_select(l, lane_has_bit(l, lane_bit), ir_i32(l, 0x03020706), ir_i32(l, 0x05040100));
     for (unsigned i = 0; i < count; i++)
-        words[i] = ir_call(l, "llvm.amdgcn.perm", NULL,
-                           warp_swizzle(l, words[i], 31, 0, 1U << lane_bit), words[i], bytes);
+        words[i] = ir_call(l, "llvm.amdgcn.perm", NULL, read_across(l, words[i], lane_bit),
+                           words[i], bytes);
 }
 
 value lower_movmatrix(struct lowering *l, const struct insn *insn, const value *in)
