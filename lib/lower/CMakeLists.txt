@@ -5,9 +5,9 @@ add_library(ptx2gcn_lower STATIC
   stack.c texture.c unit.c video.c warp.c
   analysis/constants.c analysis/flow.c analysis/influence.c analysis/inline.c analysis/mirror.c
   analysis/segments.c analysis/sharing.c analysis/spaces.c analysis/waits.c
-  matrix/bounds.c matrix/flow.c matrix/lanes.c matrix/layouts.c matrix/matrix.c matrix/memory.c
-  matrix/natives.c matrix/outline.c matrix/pair.c matrix/placeholder.c matrix/plan.c
-  matrix/portable.c matrix/restore.c matrix/runs.c matrix/subnormal.c matrix/units.c
+  matrix/bounds.c matrix/exact.c matrix/flow.c matrix/lanes.c matrix/layouts.c matrix/matrix.c
+  matrix/memory.c matrix/natives.c matrix/outline.c matrix/pair.c matrix/placeholder.c matrix/plan.c
+  matrix/portable.c matrix/restore.c matrix/runs.c matrix/units.c
   passes/fences.c passes/hazards.c passes/inputs.c passes/layout.c passes/optimise.c
   passes/outline.c passes/pieces.c passes/pressure.c passes/repeats.c passes/reroll.c
   passes/stretch.c)

@@ -3,7 +3,12 @@
 
 #include <string.h>
 
-enum { ROW_SHL = 0x100, ROW_SHR = 0x110, ALL_BANKS = 15 }; /* of data-parallel primitives */
+enum {
+    ROW_SHL = 0x100,
+    ROW_SHR = 0x110,
+    ROW_BROADCAST = 0x150,
+    ALL_BANKS = 15
+}; /* of data-parallel primitives */
 
 value elements(struct lowering *l, value low, value high, unsigned first, unsigned count)
 {
@@ -114,6 +119,13 @@ static value read_across(struct lowering *l, value word, unsigned bit)
     static const unsigned within_quad[] = {0xb1, 0x4e};
     return bit < 2 ? move_in_row(l, LLVMGetPoison(l->i32), word, within_quad[bit], ALL_BANKS)
                    : warp_swizzle(l, word, 31, 0, 1U << bit);
+}
+
+value lane_of_sixteen(struct lowering *l, value word, unsigned lane)
+{
+    if (l->target->features & TARGET_CDNA2)
+        return move_in_row(l, LLVMGetPoison(l->i32), word, ROW_BROADCAST + lane, ALL_BANKS);
+    return warp_swizzle(l, word, 16, lane, 0);
 }
 
 /* Lanes whose bit equals `set` take the word from across it. */

@@ -112,13 +112,13 @@ static void multiply_tiles(struct lowering *l, const struct insn *insn, const va
     }
     /* m8n32 is m32n8 transposed. */
     const struct input *rows = b.height > a.height ? &b : &a, *columns = rows == &a ? &b : &a;
-    struct product_kind kind = {rows->type,
-                                columns->type,
-                                sum,
-                                modifier_of(insn->opcode),
-                                rows->height < 2 ? 1 : 2,
-                                a.depth < MAX_DEPTH ? a.depth : MAX_DEPTH,
-                                is_normal};
+    struct product_kind kind = {.a = rows->type,
+                                .b = columns->type,
+                                .sum = sum,
+                                .modifier = modifier_of(insn->opcode),
+                                .height = rows->height < 2 ? 1 : 2,
+                                .depth = a.depth < MAX_DEPTH ? a.depth : MAX_DEPTH,
+                                .is_normal = is_normal};
     /* Results have their registers' types, so that no cast holds a product in its place. */
     LLVMTypeRef types[MAX_FRAGMENT];
     const struct operand *d = &insn->operands[MATRIX_D];

@@ -16,16 +16,22 @@ enum { MAX_DEPTH = 4, MAX_FRAGMENT = 8, TILE_ROWS = 8 };
 /* A product of 8 or 16 rows by 8 columns. Its operands are the words of A (row tiles fastest), of
  * B, and of C. */
 struct product_kind {
-    uint16_t a, b, sum; /* types */
-    uint16_t modifier;  /* .satfinite, .and, .xor or a rounding */
-    uint16_t height;    /* tiles of rows */
-    uint16_t depth;     /* tiles along k */
-    uint16_t is_normal; /* no input can be subnormal */
+    uint16_t a, b, sum;    /* types */
+    uint16_t modifier;     /* .satfinite, .and, .xor or a rounding */
+    uint16_t height;       /* tiles of rows */
+    uint16_t depth;        /* tiles along k */
+    uint16_t is_normal;    /* no input can be subnormal */
+    uint16_t may_be_alone; /* on MFMA, while the wavefront's other warp waits elsewhere */
 };
 
 static inline unsigned sums_of(const struct product_kind *kind)
 {
     return kind->height * (kind->sum == W_f16 ? 1U : 2U);
+}
+
+static inline bool has_range_of_f32(const struct product_kind *kind)
+{
+    return kind->a == W_bf16 || kind->a == W_tf32;
 }
 
 /* One product, or two that share A and so make one of 16 columns. */
@@ -103,6 +109,8 @@ value lane_number(struct lowering *l, struct lane_map map);
 value lane_has_bit(struct lowering *l, unsigned bit);
 /* The word of the lane in this warp that the map names. */
 value lane_read(struct lowering *l, value word, struct lane_map map);
+/* The word of a lane in this half of the warp. */
+value lane_of_sixteen(struct lowering *l, value word, unsigned lane);
 /* Makes a bit of the lane's index and a bit of the word's index change places. */
 void lanes_exchange(struct lowering *l, value *words, unsigned count, unsigned lane_bit,
                     unsigned word_bit);
@@ -129,15 +137,20 @@ value outline_find(struct lowering *l, const char *method, const struct product_
 /* Gives a copy of `l` that writes its body. */
 struct lowering outline_begin(struct lowering *l, value function);
 void outline_end(struct lowering *inner);
-/* In a kernel that flushes f32, stops or resumes that. What is done to the sums stays in between.
+/* Stops or resumes the kernel's flushing of f32, if that could reach the inputs. What is done to
+ * the sums stays in between.
  */
-void outline_keep_subnormals(struct lowering *inner, bool keeps, value *sums, unsigned count);
+void outline_keep_subnormals(struct lowering *inner, const struct product_kind *kind, bool keeps,
+                             value *sums, unsigned count);
 /* The same value, through a statement of assembly that is empty. */
 value concealed(struct lowering *l, value any, const char *constraints);
 
 /* portable.c */
 /* As a float, or as an integer of 32 bits. */
 value element_of(struct lowering *l, value word, enum word type, unsigned i);
+/* Of the elements of two words. */
+value add_products(struct lowering *l, const struct product_kind *kind, value a, value b,
+                   value sum);
 /* Two sums of a tile from one word of halves, and the reverse. */
 void sums_widen(struct lowering *l, value *sums, unsigned count);
 void sums_narrow(struct lowering *l, value *sums, unsigned count);
@@ -158,15 +171,20 @@ void native_to_sums(struct lowering *l, enum word type, value native, bool is_re
 enum matrix_unit { UNIT_NONE, WMMA_GFX11, WMMA_GFX12, MFMA };
 enum matrix_unit unit_of(const struct lowering *l);
 bool native_exists(const struct lowering *l, const struct product_kind *kind);
-/* With sums of 32 bits. If it `widens`, it takes the inputs as f32, at a quarter of the rate. */
+enum mfma_method {
+    MFMA_PLAIN,
+    MFMA_ON_F32,  /* at a quarter of the rate */
+    MFMA_BY_LANES /* the same result from ordinary instructions */
+};
+/* With sums of 32 bits. */
 value mfma(struct lowering *l, const struct product_kind *kind, value a, value b, value c,
-           bool widens);
+           enum mfma_method method);
 /* a and b have an input for each two tiles along k. */
 value native_product(struct lowering *l, const struct product_kind *kind, const value *a,
                      const value *b, value c);
 
-/* subnormal.c */
-bool mfma_may_flush(const struct lowering *l, const struct product_kind *kind);
+/* exact.c */
+bool mfma_may_fail(const struct lowering *l, const struct product_kind *kind);
 enum { EXACT_SUMS, EXACT_A, EXACT_B }; /* the arguments of its call */
 value exact_product(struct lowering *l, const struct product_kind *kind, value a, value b, value c);
 /* Lets such calls be skipped where their inputs allow it. This splits the routine's blocks. */

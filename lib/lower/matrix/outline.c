@@ -6,9 +6,11 @@
 value outline_find(struct lowering *l, const char *method, const struct product_kind *kind,
                    LLVMTypeRef type)
 {
-    char *name = xformat("device.%s.%ux%u.%s.%s.%s.%s", method, kind->height, kind->depth,
-                         word_infos[kind->sum].spelling, word_infos[kind->a].spelling,
-                         word_infos[kind->b].spelling, word_infos[kind->modifier].spelling);
+    char *name =
+        xformat("device.%s%s%s.%ux%u.%s.%s.%s.%s", method, kind->is_normal ? ".normal" : "",
+                kind->may_be_alone ? ".alone" : "", kind->height, kind->depth,
+                word_infos[kind->sum].spelling, word_infos[kind->a].spelling,
+                word_infos[kind->b].spelling, word_infos[kind->modifier].spelling);
     value function = LLVMGetNamedFunction(l->module, name);
     if (!function)
         function = LLVMAddFunction(l->module, name, type);
@@ -50,10 +52,11 @@ static void set_subnormal_mode(struct lowering *l, unsigned mode)
 
 /* LLVM orders a change of mode against assembly, but not against arithmetic. So the sums pass
  * through assembly, and the caller's arithmetic is kept away by never inlining. */
-void outline_keep_subnormals(struct lowering *inner, bool keeps, value *sums, unsigned count)
+void outline_keep_subnormals(struct lowering *inner, const struct product_kind *kind, bool keeps,
+                             value *sums, unsigned count)
 {
     enum { KEEP_ALL = 0xf, FLUSH_F32 = 0xc };
-    if (!inner->flushes_f32)
+    if (!inner->flushes_f32 || !has_range_of_f32(kind))
         return;
     set_flag(inner, LLVMGetBasicBlockParent(LLVMGetInsertBlock(inner->builder)), "noinline");
     if (keeps)

@@ -134,18 +134,17 @@ static void replace_portable(struct lowering *l, const struct placeholder *place
     LLVMInstructionEraseFromParent(mark);
 }
 
-/* MFMA writes the registers of inactive lanes too, so both warps must be there, or be gone. */
 static bool choose_native_products(struct plan *plan)
 {
     struct lowering *l = plan->l;
-    bool has_two_warps = unit_of(l) == MFMA && kernel_of(l)->max_threads > 32;
-    const bool *is_barred = has_two_warps ? find_split_blocks(l->routine, true, &l->arena) : NULL;
-    bool any = false;
+    bool has_two_warps = unit_of(l) == MFMA && kernel_of(l)->max_threads > 32, any = false;
+    const bool *is_apart = has_two_warps ? find_split_blocks(l->routine, true, &l->arena) : NULL;
     vec_each (each, &l->matrices->placeholders) {
         struct placeholder *product = *each;
         uint32_t b = block_of(plan, LLVMGetInstructionParent(product->call));
-        any |= product->is_native = !product->is_load && native_exists(l, &product->kind) &&
-                                    !(is_barred && (is_barred[b] || product->is_guarded));
+        any |= product->is_native = !product->is_load && native_exists(l, &product->kind);
+        product->kind.may_be_alone =
+            product->is_native && is_apart && (is_apart[b] || product->is_guarded);
     }
     return any;
 }

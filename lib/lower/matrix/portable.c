@@ -33,11 +33,6 @@ value element_of(struct lowering *l, value word, enum word type, unsigned i)
     return type_is_signed(type) ? ir_ashri(l, top, 32 - bits) : ir_lshri(l, top, 32 - bits);
 }
 
-static bool has_range_of_f32(const struct product_kind *kind)
-{
-    return kind->a == W_bf16 || kind->a == W_tf32;
-}
-
 /* NULL if the processor has none. From CDNA 2 on, AMD's manuals say that it flushes halves. */
 static value dot_instruction(struct lowering *l, const struct product_kind *kind, value a, value b,
                              value sum)
@@ -56,8 +51,7 @@ static value dot_instruction(struct lowering *l, const struct product_kind *kind
     return name ? ir_call(l, name, NULL, a, b, sum, ir_bool(l, false)) : NULL;
 }
 
-static value add_products(struct lowering *l, const struct product_kind *kind, value a, value b,
-                          value sum)
+value add_products(struct lowering *l, const struct product_kind *kind, value a, value b, value sum)
 {
     if (kind->a == W_f64)
         return float_arithmetic(
@@ -159,11 +153,9 @@ static void define_function(struct lowering *l, value function, struct product p
         *operands[i] = LLVMGetParam(function, i);
     unsigned results = product.width * sums_of(&product.kind);
     struct lowering inner = outline_begin(l, function);
-    if (has_range_of_f32(&product.kind))
-        outline_keep_subnormals(&inner, true, product.c, results);
+    outline_keep_subnormals(&inner, &product.kind, true, product.c, results);
     multiply(&inner, &product, sums);
-    if (has_range_of_f32(&product.kind))
-        outline_keep_subnormals(&inner, false, sums, results);
+    outline_keep_subnormals(&inner, &product.kind, false, sums, results);
     for (unsigned i = 0; i < results; i++)
         sums[i] = ir_as(&inner, sums[i], LLVMTypeOf(product.c[i]));
     LLVMBuildAggregateRet(inner.builder, sums, results);

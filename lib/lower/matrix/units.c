@@ -87,23 +87,47 @@ static void mfma_step(struct lowering *l, enum word type, value a, value b, unsi
                           ir_i32(l, 2 * tile + i), ir_i32(l, 0));
 }
 
-value mfma(struct lowering *l, const struct product_kind *kind, value a, value b, value c,
-           bool widens)
+static void tile_on_mfma(struct lowering *l, enum word type, value a, value b, unsigned tile,
+                         value *sums)
 {
-    enum word type = kind->a;
     unsigned step = type == W_f16 || (type == W_bf16 && l->target->features & TARGET_CDNA2) ? 2 : 1;
+    for (unsigned word = 0; word < 4; word += step)
+        mfma_step(l, type, input_part(l, type, a, word, step), input_part(l, type, b, word, step),
+                  tile, sums);
+}
+
+static void tile_on_f32(struct lowering *l, enum word type, value a, value b, unsigned tile,
+                        value *sums)
+{
+    for (unsigned k = 0, each = 32 / type_bits(type); k < 4 * each; k++)
+        mfma_step(l, W_tf32, element_of(l, ir_element(l, a, k / each), type, k % each),
+                  element_of(l, ir_element(l, b, k / each), type, k % each), tile, sums);
+}
+
+static void tile_by_lanes(struct lowering *l, const struct product_kind *kind, value a, value b,
+                          unsigned tile, value *sums)
+{
+    for (unsigned i = 0; i < 8; i++) {
+        value sum = ir_element(l, sums[i / 4], i % 4);
+        for (unsigned word = 0; word < 4; word++)
+            sum = add_products(l, kind, lane_of_sixteen(l, ir_element(l, a, word), 8 * tile + i),
+                               ir_element(l, b, word), sum);
+        sums[i / 4] = ir_insert(l, sums[i / 4], i % 4, sum);
+    }
+}
+
+value mfma(struct lowering *l, const struct product_kind *kind, value a, value b, value c,
+           enum mfma_method method)
+{
     value sums[] = {elements(l, c, c, 0, 4), elements(l, c, c, 4, 4)};
     for (unsigned tile = 0; tile < 2 && tile < kind->depth; tile++) {
         value columns = tile ? swizzle_row(l, b, 31, 0, 16) : b;
-        if (widens || type == W_tf32)
-            for (unsigned k = 0, each = 32 / type_bits(type); k < 4 * each; k++)
-                mfma_step(l, W_tf32, element_of(l, ir_element(l, a, k / each), type, k % each),
-                          element_of(l, ir_element(l, columns, k / each), type, k % each), tile,
-                          sums);
+        if (method == MFMA_BY_LANES)
+            tile_by_lanes(l, kind, a, columns, tile, sums);
+        else if (method == MFMA_ON_F32 || kind->a == W_tf32)
+            tile_on_f32(l, kind->a, a, columns, tile, sums);
         else
-            for (unsigned word = 0; word < 4; word += step)
-                mfma_step(l, type, input_part(l, type, a, word, step),
-                          input_part(l, type, columns, word, step), tile, sums);
+            tile_on_mfma(l, kind->a, a, columns, tile, sums);
     }
     return elements(l, sums[0], sums[1], 0, 8);
 }
@@ -114,7 +138,8 @@ static value on_mfma(struct lowering *l, const struct product_kind *kind, value 
     LLVMTypeRef type = LLVMTypeOf(c);
     if (kind->sum == W_f16)
         c = LLVMIsAFPTruncInst(c) ? LLVMGetOperand(c, 0) : ir_fcast(l, c, ir_retype(type, l->f32));
-    c = mfma_may_flush(l, kind) ? exact_product(l, kind, a, b, c) : mfma(l, kind, a, b, c, false);
+    c = mfma_may_fail(l, kind) ? exact_product(l, kind, a, b, c)
+                               : mfma(l, kind, a, b, c, MFMA_PLAIN);
     return kind->sum == W_f16 ? ir_fcast(l, c, type) : c;
 }
 

@@ -1,11 +1,15 @@
-/* NVIDIA's products keep subnormals. gfx90a's MFMA flushes those of f16 and bf16, and any MFMA on
- * f32 does so where the kernel flushes.
+/* Products that MFMA does not always get right. Such a product is first a call to a slow function
+ * that is exact. Each run of those calls then gets the fast instructions in front, and is skipped
+ * unless a test fails.
  *
- * Such a product is first a call to a slow function that is exact for any input. Each run of those
- * calls then gets the fast instructions in front, and is skipped unless a test fails:
+ * MFMA writes the registers of inactive lanes too. Where a warp may be without the other of its
+ * wavefront, the test is whether all lanes are there.
+ *
+ * NVIDIA's products keep subnormals. gfx90a's MFMA flushes those of f16 and bf16, and any MFMA on
+ * f32 does so where the kernel flushes:
  *
  * - Subnormal f16 is common in weights. Times 1,024 it is normal, so the fast way scales the
- * inputs, and then scales the products back. The test is whether an input overflowed.
+ *   inputs, and then scales the products back. The test is whether an input overflowed.
  * - With bf16 and tf32, the test is whether an input or a product may be subnormal. */
 #include "lower/float.h"
 #include "lower/matrix/matrix.h"
@@ -15,10 +19,15 @@
 
 enum { INPUT_SCALE = 1024, PRODUCT_SCALE = INPUT_SCALE * INPUT_SCALE };
 
-bool mfma_may_flush(const struct lowering *l, const struct product_kind *kind)
+static bool may_flush(const struct lowering *l, const struct product_kind *kind)
 {
     bool is_gfx90a = (l->target->features & (TARGET_CDNA2 | TARGET_CDNA3)) == TARGET_CDNA2;
     return kind->a == W_tf32 ? l->flushes_f32 : is_gfx90a && kind->sum != W_s32 && !kind->is_normal;
+}
+
+bool mfma_may_fail(const struct lowering *l, const struct product_kind *kind)
+{
+    return kind->may_be_alone || may_flush(l, kind);
 }
 
 static void define_exact_product(struct lowering *l, value function,
@@ -26,11 +35,11 @@ static void define_exact_product(struct lowering *l, value function,
 {
     struct lowering inner = outline_begin(l, function);
     set_flag(l, function, "noinline");
-    value sums = LLVMGetParam(function, EXACT_SUMS);
-    outline_keep_subnormals(&inner, true, &sums, 1);
-    sums = mfma(&inner, kind, LLVMGetParam(function, EXACT_A), LLVMGetParam(function, EXACT_B),
-                sums, true);
-    outline_keep_subnormals(&inner, false, &sums, 1);
+    value sums = LLVMGetParam(function, EXACT_SUMS), a = LLVMGetParam(function, EXACT_A),
+          b = LLVMGetParam(function, EXACT_B);
+    outline_keep_subnormals(&inner, kind, true, &sums, 1);
+    sums = mfma(&inner, kind, a, b, sums, kind->may_be_alone ? MFMA_BY_LANES : MFMA_ON_F32);
+    outline_keep_subnormals(&inner, kind, false, &sums, 1);
     LLVMBuildRet(inner.builder, sums);
     outline_end(&inner);
 }
@@ -86,11 +95,15 @@ static value may_underflow(struct lowering *l, const struct run_of_products *run
         limit >> 16);
 }
 
-static void rarely_if_any(struct lowering *l, value condition, LLVMBasicBlockRef then,
-                          LLVMBasicBlockRef after)
+static value wave_mask(struct lowering *l, value condition)
 {
-    value branch = LLVMBuildCondBr(
-        l->builder, ir_nei(l, ir_call(l, "llvm.amdgcn.ballot", l->i64, condition), 0), then, after);
+    return ir_call(l, "llvm.amdgcn.ballot", l->i64, condition);
+}
+
+static void branch_rarely(struct lowering *l, value condition, LLVMBasicBlockRef rare,
+                          LLVMBasicBlockRef usual)
+{
+    value branch = LLVMBuildCondBr(l->builder, condition, rare, usual);
     LLVMMetadataRef weights[] = {LLVMMDStringInContext2(l->context, "branch_weights", 14),
                                  LLVMValueAsMetadata(ir_i32(l, 1)),
                                  LLVMValueAsMetadata(ir_i32(l, 1000))};
@@ -121,8 +134,8 @@ static value fast_input(struct lowering *l, const struct ways *ways, value call,
         LLVMTypeOf(input));
 }
 
-/* Returns whether this lane needs the slow way. */
-static value multiply_fast(struct lowering *l, struct ways *ways)
+/* Goes on to `after`, or else to the slow way. */
+static void multiply_fast(struct lowering *l, struct ways *ways, LLVMBasicBlockRef after)
 {
     const struct run_of_products *run = &ways->run;
     value chains[MAX_CHAINS] = {0};
@@ -135,9 +148,14 @@ static value multiply_fast(struct lowering *l, struct ways *ways)
             *chain = LLVMGetOperand(call, EXACT_SUMS);
         }
         value a = fast_input(l, ways, call, EXACT_A), b = fast_input(l, ways, call, EXACT_B);
-        ways->fast[i] = *chain = mfma(l, run->kind, a, b, *chain, false);
+        ways->fast[i] = *chain = mfma(l, run->kind, a, b, *chain, MFMA_PLAIN);
     }
-    return ways->is_scaled ? has_overflowed(l, run, chains) : may_underflow(l, run);
+    if (!may_flush(l, run->kind)) {
+        LLVMBuildBr(l->builder, after);
+        return;
+    }
+    value is_wrong = ways->is_scaled ? has_overflowed(l, run, chains) : may_underflow(l, run);
+    branch_rarely(l, ir_nei(l, wave_mask(l, is_wrong), 0), ways->blocks[SLOW], after);
 }
 
 /* One outside the call's block, or NULL. */
@@ -180,29 +198,41 @@ static void merge_result(struct lowering *l, struct ways *ways, unsigned i, valu
     LLVMAddIncoming(phi, (value[]){ways->fast[i], call}, ways->blocks, 2);
 }
 
+/* Returns what was the first instruction of the block, where the ways meet. */
+static value merge_results(struct lowering *l, struct ways *ways, LLVMBasicBlockRef block)
+{
+    value rest = LLVMGetFirstInstruction(block);
+    LLVMPositionBuilderBefore(l->builder, rest);
+    ways->scale = LLVMBuildPhi(l->builder, l->f32, "");
+    LLVMAddIncoming(ways->scale,
+                    (value[]){ir_real(l->f32, 1.0 / PRODUCT_SCALE), ir_real(l->f32, 1)},
+                    ways->blocks, 2);
+    for (unsigned i = 0; i < ways->run.count; i++)
+        if (later_reader(ways->run.calls[i]))
+            merge_result(l, ways, i, rest);
+    return rest;
+}
+
 /* Returns the first instruction of what follows the run, which keeps the block. */
 static value add_fast_way(struct lowering *l, value first)
 {
     struct ways ways;
     LLVMBasicBlockRef block = LLVMGetInstructionParent(first);
     run_gather(l, first, &ways.run);
-    ways.is_scaled = ways.run.kind->a == W_f16;
-    ways.blocks[FAST] = LLVMGetInsertBlock(l->builder);
+    const struct product_kind *kind = ways.run.kind;
+    ways.is_scaled = kind->a == W_f16 && may_flush(l, kind);
     ways.blocks[SLOW] = new_block(l);
-    rarely_if_any(l, multiply_fast(l, &ways), ways.blocks[SLOW], block);
+    ways.blocks[FAST] = kind->may_be_alone ? new_block(l) : LLVMGetInsertBlock(l->builder);
+    if (kind->may_be_alone)
+        branch_rarely(l, ir_nei(l, wave_mask(l, ir_bool(l, true)), UINT64_MAX), ways.blocks[SLOW],
+                      ways.blocks[FAST]);
+    LLVMPositionBuilderAtEnd(l->builder, ways.blocks[FAST]);
+    multiply_fast(l, &ways, block);
     LLVMPositionBuilderAtEnd(l->builder, ways.blocks[SLOW]);
     for (unsigned i = 0; i < ways.run.count; i++)
         move_here(l, ways.run.calls[i]);
     LLVMBuildBr(l->builder, block);
-    value rest = LLVMGetFirstInstruction(block);
-    LLVMPositionBuilderBefore(l->builder, rest);
-    ways.scale = LLVMBuildPhi(l->builder, l->f32, "");
-    LLVMAddIncoming(ways.scale, (value[]){ir_real(l->f32, 1.0 / PRODUCT_SCALE), ir_real(l->f32, 1)},
-                    ways.blocks, 2);
-    for (unsigned i = 0; i < ways.run.count; i++)
-        if (later_reader(ways.run.calls[i]))
-            merge_result(l, &ways, i, rest);
-    return rest;
+    return merge_results(l, &ways, block);
 }
 
 void bypass_exact_products(struct lowering *l)
