@@ -113,14 +113,6 @@ static value move_in_row(struct lowering *l, value kept, value word, unsigned co
                    ir_i32(l, ALL_BANKS), ir_i32(l, banks), ir_bool(l, banks == ALL_BANKS));
 }
 
-/* The word of the lane that differs from this one in the bit. */
-static value read_across(struct lowering *l, value word, unsigned bit)
-{
-    static const unsigned within_quad[] = {0xb1, 0x4e};
-    return bit < 2 ? move_in_row(l, LLVMGetPoison(l->i32), word, within_quad[bit], ALL_BANKS)
-                   : warp_swizzle(l, word, 31, 0, 1U << bit);
-}
-
 value lane_of_sixteen(struct lowering *l, value word, unsigned lane)
 {
     if (l->target->features & TARGET_CDNA2)
@@ -132,7 +124,7 @@ value lane_of_sixteen(struct lowering *l, value word, unsigned lane)
 static value take_across(struct lowering *l, value own, value offered, unsigned bit, bool set)
 {
     if (bit < 2) {
-        value taken = read_across(l, offered, bit);
+        value taken = warp_swizzle(l, offered, 31, 0, 1U << bit);
         return ir_select(l, lane_has_bit(l, bit), set ? taken : own, set ? own : taken);
     }
     unsigned banks = bit == 2 ? 0xa : 0xc;
@@ -158,8 +150,8 @@ void lanes_exchange_halves(struct lowering *l, value *words, unsigned count, uns
     value bytes =
         ir_select(l, lane_has_bit(l, lane_bit), ir_i32(l, 0x03020706), ir_i32(l, 0x05040100));
     for (unsigned i = 0; i < count; i++)
-        words[i] = ir_call(l, "llvm.amdgcn.perm", NULL, read_across(l, words[i], lane_bit),
-                           words[i], bytes);
+        words[i] = ir_call(l, "llvm.amdgcn.perm", NULL,
+                           warp_swizzle(l, words[i], 31, 0, 1U << lane_bit), words[i], bytes);
 }
 
 value lower_movmatrix(struct lowering *l, const struct insn *insn, const value *in)
