@@ -8,6 +8,9 @@
  *     NVIDIA   n1 n2 m0 m1 m2   n0 m3 n3
  *     native   n1 n2 n0 n3 m2   m0 m3 m1
  *
+ * The order along k is free if A and B agree on it. In the interleaved order, bits 2 and 3 of k
+ * have changed places, which saves an exchange for each input that comes from registers.
+ *
  * MFMA runs as sixteen blocks of 4 by 4, the one shape that keeps a wavefront's warps apart. Each
  * half of a warp holds one of B's tiles along k and starts with that, so the halves hold A's tiles
  * in opposite orders. */
@@ -47,54 +50,80 @@ LLVMTypeRef native_type(struct lowering *l, enum matrix_role role, enum word sum
 }
 
 /* NULL unless the tiles come straight from memory. */
-static value load_native(struct lowering *l, enum matrix_role role, const value *tiles,
-                         value reader)
+static value load_both_tiles(struct lowering *l, struct input_layout layout, const value *tiles,
+                             value reader)
 {
-    struct input_layout layout = layouts[unit_of(l)][role - MATRIX_A];
+    const struct tile_source *source = tile_source_of(l, tiles[0]);
     /* A transposed row takes many loads, so each half of the warp does one tile's for both. */
-    bool is_shared = rows_held(l) == 2 && tile_is_transposed(l, tiles[0]);
+    bool is_shared = source && source->transposed;
     if (is_shared)
         layout.slot.weights[4] = 2;
-    value first = load_rows(l, tiles, layout.slot, layout.row);
-    if (!first || rows_held(l) == 1)
-        return first;
+    value first = load_rows(l, tiles, layout.slot, layout.row, false);
     layout.slot.base = 2;
-    value second = is_shared ? first : load_rows(l, tiles, layout.slot, layout.row);
+    value second =
+        is_shared || !first ? first : load_rows(l, tiles, layout.slot, layout.row, false);
+    if (!second)
+        return NULL;
     LLVMPositionBuilderBefore(l->builder, reader);
     if (is_shared) {
         first = swizzle_row(l, first, 15, 0, 0);
         second = swizzle_row(l, second, 15, 16, 0);
     }
-    return second ? elements(l, first, second, 0, 8) : NULL;
+    return elements(l, first, second, 0, 8);
 }
 
 /* A lane can read from any other, but all must read the same register. So each bit of the tile's
  * number that the reading lane picks first changes places with a bit of the word's. */
-static value shuffle_input(struct lowering *l, enum matrix_role role, const value *tiles)
+static value shuffle_input(struct lowering *l, enum matrix_role role, const value *tiles,
+                           bool is_interleaved)
 {
     struct input_layout layout = layouts[unit_of(l)][role - MATRIX_A];
     value held[] = {tiles[0], tiles[1], tiles[2], tiles[3]};
-    int exchanged = (tiles[0] != tiles[1] || tiles[2] != tiles[3]) |
-                    (rows_held(l) == 1 && (tiles[0] != tiles[2] || tiles[1] != tiles[3])) << 1;
-    for (unsigned bit = 0; bit < 2; bit++)
-        if (exchanged >> bit & 1)
-            lanes_exchange(l, held, 4, bit, bit);
+    bool picks_rows = tiles[0] != tiles[1] || tiles[2] != tiles[3],
+         picks_k = is_interleaved ||
+                   (rows_held(l) == 1 && (tiles[0] != tiles[2] || tiles[1] != tiles[3]));
+    if (picks_rows)
+        lanes_exchange(l, held, 4, 0, 0);
+    if (picks_k && !is_interleaved)
+        lanes_exchange(l, held, 4, 1, 1);
+    int picked = picks_rows | picks_k << 1;
     struct lane_map from;
     value words[8];
     for (unsigned bit = 0; bit < LANE_BITS; bit++)
-        from.weights[bit] = 4 * layout.row.weights[bit] + (layout.slot.weights[bit] & exchanged);
+        from.weights[bit] = 4 * layout.row.weights[bit] + (layout.slot.weights[bit] & picked);
     for (int i = 0; i < 4 * (int)rows_held(l); i++) {
-        from.base = i % 4 & ~exchanged;
-        words[i] = lane_read(l, held[(i % 4 & exchanged) | i / 4 * 2], from);
+        from.base = i % 4 & ~picked;
+        words[i] = lane_read(l, held[(i % 4 & picked) | i / 4 * 2], from);
     }
     return ir_vector(l, l->i32, words, 4 * rows_held(l));
 }
 
-value native_input(struct lowering *l, enum matrix_role role, const value *tiles, value reader)
+/* ldmatrix.trans has an address for each k. */
+static bool loads_in_any_order(const struct tile_source *source)
 {
-    value loaded = load_native(l, role, tiles, reader);
+    return source && source->by_lane && source->transposed;
+}
+
+bool prefers_interleaving(struct lowering *l, const struct product *product)
+{
+    value a = product->a[0], b = product->b[0][0];
+    const struct tile_source *columns = tile_source_of(l, b);
+    return rows_held(l) == 1 && product->kind.depth > 1 && !LLVMIsAPHINode(a) &&
+           !tile_source_of(l, a) && (columns ? loads_in_any_order(columns) : !LLVMIsAPHINode(b));
+}
+
+value native_input(struct lowering *l, enum matrix_role role, const value *tiles,
+                   bool is_interleaved, value reader)
+{
+    struct input_layout layout = layouts[unit_of(l)][role - MATRIX_A];
+    value loaded = NULL;
+    if (rows_held(l) == 2)
+        loaded = load_both_tiles(l, layout, tiles, reader);
+    else if (!is_interleaved ||
+             (role == MATRIX_B && loads_in_any_order(tile_source_of(l, tiles[0]))))
+        loaded = load_rows(l, tiles, layout.slot, layout.row, is_interleaved);
     LLVMPositionBuilderBefore(l->builder, reader);
-    return loaded ? loaded : shuffle_input(l, role, tiles);
+    return loaded ? loaded : shuffle_input(l, role, tiles, is_interleaved);
 }
 
 /* Halves are in pairs, so the lowest bit of their index lies within the word. */

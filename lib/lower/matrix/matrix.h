@@ -125,10 +125,11 @@ struct tile_place {
 struct tile_place wmma_place(const struct opcode *opcode, enum matrix_role role, unsigned tile);
 /* Loads the words in NVIDIA's layout that are not NULL. */
 void load_tiles(struct lowering *l, const struct placeholder *load, value *words, unsigned count);
-bool tile_is_transposed(struct lowering *l, value tile); /* as it is loaded */
+const struct tile_source *tile_source_of(struct lowering *l, value tile); /* NULL unless loaded */
 /* Gives lanes whole rows of tiles, as four words. `slot` picks among the four tiles. NULL unless
  * they come straight from memory. */
-value load_rows(struct lowering *l, const value *tiles, struct lane_map slot, struct lane_map row);
+value load_rows(struct lowering *l, const value *tiles, struct lane_map slot, struct lane_map row,
+                bool is_interleaved);
 
 /* outline.c: functions that are written as IR. */
 /* Declares the function for a kind of product, unless it exists. */
@@ -158,8 +159,10 @@ void portable_product(struct lowering *l, const struct product *product, value *
 
 /* layouts.c. An input is 16 rows by two tiles along k, with rows fastest; sums are 16 by 16. */
 LLVMTypeRef native_type(struct lowering *l, enum matrix_role role, enum word sum);
+bool prefers_interleaving(struct lowering *l, const struct product *product);
 /* Straight from memory, if the tiles came from there. */
-value native_input(struct lowering *l, enum matrix_role role, const value *tiles, value reader);
+value native_input(struct lowering *l, enum matrix_role role, const value *tiles,
+                   bool is_interleaved, value reader);
 /* Whether a lane has one value for each of its two rows. */
 bool sums_are_by_row(enum word type, const value *words);
 value native_sums(struct lowering *l, enum word type, const value *words);

@@ -162,6 +162,7 @@ static value pointer_to(struct lowering *l, const struct located *at, struct lan
 struct run {
     struct lane_map row, byte; /* in memory */
     unsigned parts, part_size, alignment;
+    bool is_interleaved; /* see layouts.c */
 };
 
 static struct run run_of(const struct tile_source *source, struct lane_map tile_row,
@@ -206,12 +207,14 @@ static value load_part(struct lowering *l, const struct located *at, const struc
                    run->alignment);
 }
 
-/* A quad's lanes all want words of the same four rows, so each fetches one address for all. */
+/* A quad's lanes all want words of the same four rows, so each fetches one address for all. If k is
+ * interleaved, the last two rows are in the next tile, and each half of the warp takes half of a
+ * tile's rows. */
 static void load_by_quads(struct lowering *l, const struct located *at, struct run run,
                           value second, value *words)
 {
     run.row.weights[0] = 2;
-    run.row.weights[1] = 4;
+    run.row.weights[run.is_interleaved ? 4 : 1] = 4;
     struct row_address own = read_row_address(l, at, run.row, second);
     for (unsigned i = 0; i < 4; i++) {
         struct row_address row = {warp_swizzle(l, own.start, 28, i, 0), own.offset};
@@ -362,20 +365,26 @@ static struct origin origin_of(struct lowering *l, const value *tiles, struct la
     return (struct origin){load, load->source.starts[index].row, load->source.starts[index].byte};
 }
 
-bool tile_is_transposed(struct lowering *l, value tile)
+const struct tile_source *tile_source_of(struct lowering *l, value tile)
 {
     unsigned index;
     const struct placeholder *load = placeholder_giving(l, tile, &index);
-    return load && load->is_load && load->source.transposed;
+    return load && load->is_load ? &load->source : NULL;
 }
 
-value load_rows(struct lowering *l, const value *tiles, struct lane_map slot, struct lane_map row)
+value load_rows(struct lowering *l, const value *tiles, struct lane_map slot, struct lane_map row,
+                bool is_interleaved)
 {
+    if (is_interleaved) { /* see load_by_quads */
+        slot.weights[1] = slot.weights[4];
+        slot.weights[4] = 0;
+    }
     struct origin first = origin_of(l, tiles, slot, 0), last = origin_of(l, tiles, slot, ~0U);
     value place = first.load && last.load ? common_place(l, first.load, last.load) : NULL;
     if (!place)
         return NULL;
     struct run run = run_of(&first.load->source, row, (struct lane_map){0}, ROW_BYTES);
+    run.is_interleaved = is_interleaved;
     struct origin expected = first;
     value second = NULL;
     LLVMPositionBuilderBefore(l->builder, place);

@@ -10,6 +10,7 @@ static struct native *find_native(struct plan *plan, const struct fragment *frag
     struct native *native = (struct native *)*map_at(&plan->natives, fragment->words[0]);
     for (; native; native = native->next)
         if (native->fragment.role == fragment->role && native->fragment.sum == fragment->sum &&
+            native->fragment.is_interleaved == fragment->is_interleaved &&
             !memcmp((void *)native->fragment.words, (void *)fragment->words,
                     sizeof fragment->words) &&
             (!native->only_in || native->only_in == block))
@@ -188,8 +189,9 @@ static value compute_natively(struct plan *plan, const struct fragment *sums, va
 static value convert(struct lowering *l, const struct fragment *fragment, value before)
 {
     LLVMPositionBuilderBefore(l->builder, before);
-    return fragment->role == MATRIX_C ? native_sums(l, fragment->sum, fragment->words)
-                                      : native_input(l, fragment->role, fragment->words, before);
+    return fragment->role == MATRIX_C
+               ? native_sums(l, fragment->sum, fragment->words)
+               : native_input(l, fragment->role, fragment->words, fragment->is_interleaved, before);
 }
 
 value native_of(struct plan *plan, const struct fragment *fragment, value before)

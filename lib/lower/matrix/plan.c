@@ -26,7 +26,7 @@ static void number_blocks(struct plan *plan)
 static struct fragment input_of(const struct product *product, enum matrix_role role, unsigned k)
 {
     const struct product_kind *kind = &product->kind;
-    struct fragment fragment = {role, W_NONE, 4, {0}};
+    struct fragment fragment = {.role = role, .count = 4};
     for (unsigned i = 0; i < 4; i++) {
         unsigned along = (k + i / 2) % kind->depth;
         fragment.words[i] = role == MATRIX_A ? product->a[along * kind->height + i % kind->height]
@@ -39,7 +39,7 @@ static struct fragment sums_from(const struct product *product, const value *wor
 {
     unsigned each = sums_of(&product->kind);
     struct fragment fragment = {
-        MATRIX_C, product->kind.sum, product->kind.sum == W_f16 ? 4 : 8, {0}};
+        .role = MATRIX_C, .sum = product->kind.sum, .count = product->kind.sum == W_f16 ? 4 : 8};
     for (unsigned i = 0, half = fragment.count / 2; i < fragment.count; i++)
         fragment.words[i] = words[i / half % product->width * each + i % each];
     return fragment;
@@ -63,6 +63,7 @@ static void multiply_natively(struct plan *plan, const struct placeholder *first
     for (unsigned k = 0; k < product.kind.depth; k += 2)
         for (enum matrix_role role = MATRIX_A; role <= MATRIX_B; role++) {
             struct fragment input = input_of(&product, role, k);
+            input.is_interleaved = prefers_interleaving(l, &product);
             inputs[role - MATRIX_A][k / 2] = native_of(plan, &input, place);
         }
     struct fragment sums = sums_from(&product, product.c);

@@ -9,6 +9,7 @@ struct fragment {
     enum word sum;
     unsigned count;
     value words[MAX_FRAGMENT];
+    bool is_interleaved; /* see layouts.c */
 };
 
 struct native {
