@@ -66,7 +66,8 @@ def product(opcode: str, selector: int | None = None, extremes: bool = False) ->
 
 def subnormals(shape: str, sums: str, kind: str, exponents: list[tuple[int, int, int]]) -> Case:
     """Each set of exponents scales A, some rows of A in the second warp, and B. The product runs
-    in a kernel that flushes f32 and in one that does not, and under a guard, which rules MFMA out.
+    in a kernel that flushes f32 and in one that does not, and under a guard. There the last warp,
+    which is alone in its wavefront, goes without MFMA.
     """
     opcode = f"mma.sync.aligned.{shape}.row.col.{sums}.{kind}.{kind}.{sums}"
     name, count, source = f"subnormals.{shape}.{sums}.{kind}", length(opcode, "d", sums), HEADER
