@@ -139,8 +139,7 @@ value outline_find(struct lowering *l, const char *method, const struct product_
 struct lowering outline_begin(struct lowering *l, value function);
 void outline_end(struct lowering *inner);
 /* Stops or resumes the kernel's flushing of f32, if that could reach the inputs. What is done to
- * the sums stays in between.
- */
+ * the sums stays in between. */
 void outline_keep_subnormals(struct lowering *inner, const struct product_kind *kind, bool keeps,
                              value *sums, unsigned count);
 /* The same value, through a statement of assembly that is empty. */
