@@ -76,6 +76,24 @@ static void sink_offsets(struct lowering *l, value function)
         }
 }
 
+/* LLVM takes a store through a register that was never set for unreachable, and would let the
+ * wavefront run on into whatever follows the function. It faults instead. */
+static void fault_where_unreachable(struct lowering *l, value function)
+{
+    each_block (block, function) {
+        value last = LLVMGetBasicBlockTerminator(block);
+        if (!LLVMIsAUnreachableInst(last))
+            continue;
+        LLVMInstructionEraseFromParent(last);
+        LLVMPositionBuilderAtEnd(l->builder, block);
+        value nowhere = LLVMConstNull(ir_pointer_type(l, AS_GLOBAL));
+        LLVMSetVolatile(LLVMBuildStore(l->builder, ir_i32(l, 0), nowhere), true);
+        LLVMTypeRef result = LLVMGetReturnType(LLVMGlobalGetValueType(function));
+        bool returns_value = LLVMGetTypeKind(result) != LLVMVoidTypeKind;
+        LLVMBuildRet(l->builder, returns_value ? LLVMGetPoison(result) : NULL);
+    }
+}
+
 static void simplify(struct lowering *l, LLVMTargetMachineRef machine)
 {
     struct buffer passes = {0};
@@ -104,6 +122,7 @@ void optimise(struct lowering *l, LLVMTargetMachineRef machine)
 {
     simplify(l, machine);
     each_function (function, l->module) {
+        fault_where_unreachable(l, function);
         sink_offsets(l, function);
         relieve_pressure(l, function);
     }
