@@ -57,6 +57,8 @@ static struct machine *machine_for(const struct target *target)
     LLVMGetTargetFromTriple(triple, &amdgpu, NULL);
     /* gfx906 may have SRAM ECC on, under which a d16 load clears the other half of its register. */
     const char *features = strcmp(target->name, "gfx9-generic") ? "" : "+sramecc-support";
+    if (target->generation >= 11) /* With 16-bit registers, LLVM 22 can lose half of a pair. */
+        features = "-real-true16";
     struct machine *machine = xcalloc(1, sizeof *machine);
     machine->target = target;
     machine->llvm = LLVMCreateTargetMachine(amdgpu, triple, target->name, features,

@@ -120,10 +120,21 @@ void repair_part_copy(llvm::MachineInstr &instruction)
     }
 }
 
+/* A product that is rounded to f16 is selected as `x * y + 0`, which makes -0 into 0. Only there is
+ * the addend an immediate before "si-fold-operands". */
+void repair_mixed_product(llvm::MachineInstr &instruction)
+{
+    const unsigned addend = 6, negated = 1;
+    if (instruction.getNumOperands() > addend && instruction.getOperand(addend).isImm() &&
+        name_of(instruction).contains("_MIX") && !instruction.getOperand(addend).getImm())
+        instruction.getOperand(addend - 1).setImm(negated);
+}
+
 void repair_for_folding(llvm::MachineInstr &instruction)
 {
     repair_or(instruction);
     repair_part_copy(instruction);
+    repair_mixed_product(instruction);
 }
 
 /* "gcn-dpp-combine" deletes a move between lanes although a wider register still holds its result.

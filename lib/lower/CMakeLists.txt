@@ -10,6 +10,6 @@ add_library(ptx2gcn_lower STATIC
   matrix/portable.c matrix/restore.c matrix/runs.c matrix/units.c
   passes/fences.c passes/hazards.c passes/inputs.c passes/layout.c passes/optimise.c
   passes/outline.c passes/pieces.c passes/pressure.c passes/repeats.c passes/reroll.c
-  passes/stretch.c)
+  passes/selection.c passes/stretch.c)
 target_include_directories(ptx2gcn_lower SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 target_link_libraries(ptx2gcn_lower PUBLIC ptx2gcn_ptx LLVMCore PRIVATE ptx2gcn_device LLVMBitReader LLVMLinker LLVMPasses)

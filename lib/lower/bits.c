@@ -172,19 +172,32 @@ static value prmt_selector(struct lowering *l, enum word mode, value control)
                     l->i32);
 }
 
+/* v_perm_b32's selectors 8 to 11 spread the signs of its operands' odd bytes. */
+static value spread_signs(struct lowering *l, value bytes, uint32_t which)
+{
+    static const uint8_t sign_of[] = {10, 8, 11, 9};
+    uint32_t selectors = 0;
+    for (unsigned i = 0; i < 4; i++)
+        selectors |= (which >> 8 * i & 1 ? sign_of[i] : i) << 8 * i;
+    return ir_call(l, "llvm.amdgcn.perm", NULL, ir_shli(l, bytes, 8), bytes, ir_i32(l, selectors));
+}
+
 value lower_prmt(struct lowering *l, const struct insn *insn, const value *in)
 {
     value nibbles =
         ir_andi(l, prmt_selector(l, opcode_find(insn->opcode, W_f4e, W_rc16), in[3]), 0xffff);
     value spread = ir_andi(l, ir_or(l, nibbles, ir_shli(l, nibbles, 8)), 0x00ff00ff);
     spread = ir_or(l, spread, ir_shli(l, spread, 4));
-    value bytes =
-        ir_call(l, "llvm.amdgcn.perm", NULL, in[2], in[1], ir_andi(l, spread, 0x07070707));
+    value picks = ir_andi(l, spread, 0x07070707),
+          bytes = picks == ir_i32(l, 0x03020100)
+                      ? in[1]
+                      : ir_call(l, "llvm.amdgcn.perm", NULL, in[2], in[1], picks);
 
     /* A nibble's top bit asks for the sign of its byte. */
     value wants_sign = ir_andi(l, ir_lshri(l, spread, 3), 0x01010101);
-    if (LLVMIsNull(wants_sign))
-        return bytes;
+    uint64_t known;
+    if (ir_known(wants_sign, &known))
+        return known ? spread_signs(l, bytes, known) : bytes;
     value negative = ir_and(l, ir_lshri(l, bytes, 7), wants_sign);
     return ir_or(l, ir_and(l, bytes, ir_not(l, ir_muli(l, wants_sign, 0xff))),
                  ir_sub(l, ir_shli(l, negative, 8), negative));

@@ -75,15 +75,17 @@ static value round_to_integral(struct lowering *l, const struct insn *insn, valu
 }
 
 /* NaN gives 0, but the top bit alone if either type has 64 bits. */
+
 /* The hardware's conversion to a word saturates, and makes a NaN zero. LLVM 22 would check that
- * again in six instructions. Its plain cast is undefined there, so it must not see the number. */
+ * again in six instructions. Its plain cast is undefined there, so it must see neither side. */
 static value saturating_cast(struct lowering *l, value x, LLVMTypeRef type, bool is_signed)
 {
     if (type == l->i64 || LLVMIsConstant(x))
         return ir_call2(l, is_signed ? "llvm.fptosi.sat" : "llvm.fptoui.sat", type, LLVMTypeOf(x),
                         x);
-    x = ir_assembly(l, "", "=v,0", LLVMTypeOf(x), &x, 1);
-    return LLVMBuildCast(l->builder, is_signed ? LLVMFPToSI : LLVMFPToUI, x, type, "");
+    value word = LLVMBuildCast(l->builder, is_signed ? LLVMFPToSI : LLVMFPToUI,
+                               ir_opaque(l, x, "=v,0"), type, "");
+    return ir_opaque(l, word, "=v,0");
 }
 
 static value float_to_integer(struct lowering *l, const struct insn *insn, value x)

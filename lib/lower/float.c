@@ -112,9 +112,18 @@ value float_arithmetic(struct lowering *l, enum op op, struct float_mode mode,
     }
 }
 
+/* LLVM 22 forgets to quiet a signalling NaN when it fuses two extremes, and to flush when it drops
+ * one. From gfx12 on the instructions need no quieting. */
+static value canonical(struct lowering *l, value x)
+{
+    bool is_needed = l->target->generation < 12 || (l->flushes_f32 && LLVMTypeOf(x) == l->f32);
+    return is_needed ? ir_call(l, "llvm.canonicalize", LLVMTypeOf(x), x) : x;
+}
+
 static value number_extreme(struct lowering *l, bool is_max, value a, value b)
 {
-    return ir_call(l, is_max ? "llvm.maximumnum" : "llvm.minimumnum", LLVMTypeOf(a), a, b);
+    return ir_call(l, is_max ? "llvm.maximumnum" : "llvm.minimumnum", LLVMTypeOf(a),
+                   canonical(l, a), canonical(l, b));
 }
 
 value float_saturate(struct lowering *l, value x)

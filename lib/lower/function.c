@@ -43,6 +43,8 @@ value new_variable(struct lowering *l, LLVMTypeRef type)
 
 value entry_value(struct lowering *l, value (*make)(struct lowering *l))
 {
+    if (!l->entry)
+        return make(l);
     if (!*map_at(&l->entry_values, (void *)make)) {
         LLVMBasicBlockRef here = LLVMGetInsertBlock(l->builder);
         LLVMPositionBuilderAtEnd(l->builder, l->entry);
@@ -209,4 +211,5 @@ void lower_routine(struct lowering *l, struct routine *routine)
     free(l->frame.entries);
     free(l->entry_values.entries);
     l->frame = l->entry_values = (struct map){0};
+    l->entry = NULL;
 }

@@ -92,19 +92,27 @@ static value mark(struct lowering *l, value instruction, const char *kind,
 }
 
 value ir_assembly(struct lowering *l, const char *text, const char *constraints, LLVMTypeRef result,
-                  const value *operands, unsigned count)
+                  const value *operands, unsigned count, bool has_effect)
 {
     LLVMTypeRef types[3];
     for (unsigned i = 0; i < count; i++)
         types[i] = LLVMTypeOf(operands[i]);
-    LLVMTypeRef type = LLVMFunctionType(result, types, count, false);
+    LLVMTypeRef type =
+        LLVMFunctionType(result ? result : LLVMVoidTypeInContext(l->context), types, count, false);
     value assembly = LLVMGetInlineAsm(type, text, strlen(text), constraints, strlen(constraints),
-                                      false, false, LLVMInlineAsmDialectATT, false);
+                                      has_effect, false, LLVMInlineAsmDialectATT, false);
     value call = LLVMBuildCall2(l->builder, type, assembly, (value *)operands, count, "");
-    set_flag(l, call, "memory"); /* none */
-    set_flag(l, call, "nounwind");
-    set_flag(l, call, "willreturn");
+    if (!has_effect) {
+        set_flag(l, call, "memory"); /* none */
+        set_flag(l, call, "nounwind");
+        set_flag(l, call, "willreturn");
+    }
     return call;
+}
+
+value ir_opaque(struct lowering *l, value any, const char *constraints)
+{
+    return ir_assembly(l, "", constraints, LLVMTypeOf(any), &any, 1, false);
 }
 
 value ir_mark(struct lowering *l, value instruction, const char *kind)
@@ -123,8 +131,26 @@ value ir_mark_range(struct lowering *l, value instruction, const char *kind, uin
 void ir_statement(struct lowering *l, const char *assembly)
 {
     /* A side effect is barrier enough. For "~{memory}" LLVM would search all registers' names. */
-    LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(l->context), NULL, 0, false);
-    value code = LLVMGetInlineAsm(type, assembly, strlen(assembly), "", 0, true, false,
-                                  LLVMInlineAsmDialectATT, false);
-    LLVMBuildCall2(l->builder, type, code, NULL, 0, "");
+    ir_assembly(l, assembly, "", NULL, NULL, 0, true);
+}
+
+void ir_move_here(struct lowering *l, value instruction)
+{
+    LLVMInstructionRemoveFromParent(instruction);
+    LLVMInsertIntoBuilder(l->builder, instruction);
+}
+
+void ir_split_before(struct lowering *l, value instruction)
+{
+    LLVMBasicBlockRef block = LLVMGetInstructionParent(instruction),
+                      front = LLVMInsertBasicBlockInContext(l->context, block, "");
+    for (LLVMUseRef use; (use = LLVMGetFirstUse(LLVMBasicBlockAsValue(block)));) {
+        value jump = LLVMGetUser(use);
+        for (unsigned n = LLVMGetNumSuccessors(jump); n--;)
+            if (LLVMGetSuccessor(jump, n) == block)
+                LLVMSetSuccessor(jump, n, front);
+    }
+    LLVMPositionBuilderAtEnd(l->builder, front);
+    for (value first; (first = LLVMGetFirstInstruction(block)) != instruction;)
+        ir_move_here(l, first);
 }

@@ -25,9 +25,15 @@ value ir_call_with(struct lowering *l, const char *name, LLVMTypeRef first, LLVM
 #define ir_call0(l, name) ir_call_with(l, name, NULL, NULL, NULL, 0)
 /* Assembly without operands, which no memory access moves across. */
 void ir_statement(struct lowering *l, const char *assembly);
-/* Assembly that only computes, from at most three operands. */
+/* At most three operands. `result` is NULL for none. */
 value ir_assembly(struct lowering *l, const char *text, const char *constraints, LLVMTypeRef result,
-                  const value *operands, unsigned count);
+                  const value *operands, unsigned count, bool has_effect);
+/* The same value, of which LLVM knows nothing. */
+value ir_opaque(struct lowering *l, value any, const char *constraints);
+void ir_move_here(struct lowering *l, value instruction);
+/* Moves what precedes the instruction to a new block, where all jumps then go and the builder
+ * stands. The phis of later blocks stay right. */
+void ir_split_before(struct lowering *l, value instruction);
 /* These attach metadata, and return the instruction. */
 value ir_mark(struct lowering *l, value instruction, const char *kind);
 value ir_mark_range(struct lowering *l, value instruction, const char *kind, uint32_t least,

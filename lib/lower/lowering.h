@@ -45,9 +45,10 @@ struct lowering {
     uint64_t mirror_offset;
     uint32_t most_threads;
     bool flushes_f32; /* the kernel's mode for single-precision subnormals */
-    bool software_barriers, has_matrix_operations;
+    bool software_barriers, has_matrix_operations, reads_warp_size;
 
     /* Found while lowering. */
+    bool has_pending_shuffles;
     bool has_helpers;        /* that want inlining */
     bool has_frames;         /* variables in .local or .param */
     bool has_generic_frames; /*  a generic address may point to local memory */
@@ -109,7 +110,7 @@ LLVMBasicBlockRef new_block(struct lowering *l);
 LLVMBasicBlockRef begin_if(struct lowering *l, value condition);
 void end_if(struct lowering *l, LLVMBasicBlockRef after);
 value new_variable(struct lowering *l, LLVMTypeRef type);
-/* What `make` gives, computed once at the start of the routine. */
+/* What `make` gives, computed once at the start of the routine; once that is lowered, in place. */
 value entry_value(struct lowering *l, value (*make)(struct lowering *l));
 
 /* operand.c. bf16 is held as i16, and tf32 and the packed 8-bit floats as integers too. */
@@ -161,6 +162,7 @@ value warp_lane(struct lowering *l); /* 0 to 31 */
 value block_threads(struct lowering *l);
 
 /* warp.c */
+void finish_shuffles(struct lowering *l);
 value warp_ballot(struct lowering *l, value condition);
 /* The 32-bit value that the given lane of this warp holds. */
 value warp_read(struct lowering *l, value word, value lane);

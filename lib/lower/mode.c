@@ -79,7 +79,7 @@ value in_own_mode(struct lowering *l, const char *mnemonic, struct float_mode mo
                              count == 1   ? "=v,v"
                              : count == 2 ? "=v,v,v"
                                           : "=v,v,v,v",
-                             result, operands, count);
+                             result, operands, count, false);
     buffer_free(&text);
     return call;
 }

@@ -106,6 +106,8 @@ bool plan_unit(struct lowering *l)
         ptx_unit_error(l->unit, l->diag, refusal);
         return false;
     }
+    for (size_t i = 0; i < l->unit->function_count; i++)
+        l->reads_warp_size |= l->unit->functions[i]->reads_warp_size;
     struct survey survey = {0};
     struct routine *routines = l->program.routines, *end = routines + l->program.routine_count;
     for (struct routine *routine = routines; routine < end; routine++) {

@@ -2,8 +2,6 @@
  * the wavefront's in all three, so these move the stack pointer themselves. */
 #include "lower/ir.h"
 
-#include <string.h>
-
 enum { STACK_ALIGNMENT = 16 };
 
 /* Without scratch instructions, the stack pointer counts the bytes of all lanes. */
@@ -16,11 +14,7 @@ static unsigned pointer_shift(const struct lowering *l)
 /* Takes a word or gives one. */
 static value assembly(struct lowering *l, const char *text, const char *constraints, value word)
 {
-    LLVMTypeRef type = LLVMFunctionType(word ? LLVMVoidTypeInContext(l->context) : l->i32, &l->i32,
-                                        word != NULL, false);
-    value code = LLVMGetInlineAsm(type, text, strlen(text), constraints, strlen(constraints), true,
-                                  false, LLVMInlineAsmDialectATT, false);
-    return LLVMBuildCall2(l->builder, type, code, &word, word != NULL, "");
+    return ir_assembly(l, text, constraints, word ? NULL : l->i32, &word, word != NULL, true);
 }
 
 /* One allocation that LLVM cannot size makes it keep a frame pointer, free the rest on return, and

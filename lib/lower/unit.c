@@ -48,6 +48,8 @@ void set_common_attributes(struct lowering *l, value function)
     snprintf(threads, sizeof threads, "1,%u", l->most_threads);
     set_flag(l, function, "convergent");
     set_flag(l, function, "nounwind");
+    if (!l->program.recurses) /* or the runtime would set a stack of unknown depth aside */
+        set_flag(l, function, "norecurse");
     set_attribute(l, function, "amdgpu-flat-work-group-size", threads);
     if (l->flushes_f32)
         set_attribute(l, function, "denormal-fp-math-f32", "preserve-sign,preserve-sign");

@@ -111,9 +111,9 @@ static value shuffle_by_constants(struct lowering *l, enum word mode, value word
     return shift_lanes(l, word, mode == W_down, b, segment & 16);
 }
 
-value lower_shfl(struct lowering *l, const struct insn *insn, const value *in)
+/* in[2] is the word, in[3] the lane or distance, and in[4] the shape. */
+static value shuffle(struct lowering *l, enum word mode, const value *in, value *was_in_range)
 {
-    enum word mode = opcode_find(insn->opcode, W_up, W_idx);
     value lane = warp_lane(l), b = ir_andi(l, in[3], 31),
           segment = ir_andi(l, ir_lshri(l, in[4], 8), 31);
     value inside = ir_xori(l, segment, 31), first = ir_and(l, lane, segment),
@@ -137,8 +137,46 @@ value lower_shfl(struct lowering *l, const struct insn *insn, const value *in)
     value moved = constant ? shuffle_by_constants(l, mode, in[2], known_b, known_segment) : NULL;
     value result = moved ? ir_select(l, in_range, moved, in[2])
                          : warp_read(l, in[2], ir_select(l, in_range, source, lane));
-    write_operand(l, &insn->operands[1], in_range);
+    *was_in_range = in_range;
     return result;
+}
+
+static const char pending_shuffle[] = "pending.shuffle";
+
+/* nvcc does not unroll a loop that starts from WARP_SZ. Its shuffle waits until LLVM has. */
+static value postpone_shuffle(struct lowering *l, enum word mode, const value *in)
+{
+    LLVMTypeRef type =
+        LLVMFunctionType(l->i32, (LLVMTypeRef[]){l->i32, l->i32, l->i32, l->i32}, 4, false);
+    value pending =
+        LLVMGetOrInsertFunction(l->module, pending_shuffle, sizeof pending_shuffle - 1, type);
+    set_flag(l, pending, "convergent");
+    set_flag(l, pending, "nounwind");
+    l->has_pending_shuffles = true;
+    return LLVMBuildCall2(l->builder, type, pending,
+                          (value[]){ir_i32(l, mode), in[2], in[3], in[4]}, 4, "");
+}
+
+void finish_shuffles(struct lowering *l)
+{
+    value pending = LLVMGetNamedFunction(l->module, pending_shuffle), in_range;
+    for (LLVMUseRef use; pending && (use = LLVMGetFirstUse(pending));) {
+        value call = LLVMGetUser(use), in[5] = {0};
+        for (unsigned i = 0; i < 4; i++)
+            in[i + 1] = LLVMGetOperand(call, i);
+        LLVMPositionBuilderBefore(l->builder, call);
+        LLVMReplaceAllUsesWith(call, shuffle(l, LLVMConstIntGetZExtValue(in[1]), in, &in_range));
+        LLVMInstructionEraseFromParent(call);
+    }
+}
+
+value lower_shfl(struct lowering *l, const struct insn *insn, const value *in)
+{
+    enum word mode = opcode_find(insn->opcode, W_up, W_idx);
+    value in_range, result = shuffle(l, mode, in, &in_range);
+    write_operand(l, &insn->operands[1], in_range);
+    bool may_unroll = l->reads_warp_size && !l->scheduler && !LLVMIsConstant(in[3]);
+    return may_unroll ? postpone_shuffle(l, mode, in) : result;
 }
 
 static value members_where(struct lowering *l, value condition, value mask)

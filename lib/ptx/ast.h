@@ -109,7 +109,7 @@ enum builtin { BUILTIN_NONE, BUILTIN_VPRINTF, BUILTIN_ASSERTFAIL, BUILTIN_MALLOC
 struct ptx_function {
     struct symbol *symbol;
     struct source_file *file;
-    bool is_kernel, address_taken, defines_data;
+    bool is_kernel, address_taken, defines_data, reads_warp_size;
     bool reached; /* by some unit, which has reported its errors */
     enum builtin builtin;
     uint32_t number; /* within the module */

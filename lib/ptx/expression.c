@@ -109,6 +109,8 @@ static struct constant parse_prefixed(struct parser *p)
     if (!parser_at_name(p, "WARP_SZ"))
         parser_expected(p, "a constant");
     parser_take(p);
+    if (p->function)
+        p->function->reads_warp_size = true;
     return (struct constant){W_s64, 32};
 }
 

@@ -151,6 +151,7 @@ static void note_function(struct walk *walk, const struct ptx_function *function
     note(walk, (uint64_t)body->insn_count << 32 | body->register_count);
     for (uint32_t i = 0; i < function->result_count + function->param_count; i++)
         note_operand(walk, &function->formals[i], function->text);
+    note(walk, function->reads_warp_size);
     note(walk, XXH3_64bits(body->register_types, body->register_count));
     for (uint32_t i = 0; i < body->insn_count; i++)
         note_instruction(walk, &body->insns[i]);

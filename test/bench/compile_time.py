@@ -9,6 +9,7 @@ import csv
 import hashlib
 import os
 import shutil
+import subprocess
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -86,7 +87,7 @@ def print_ratio(peer, pairs):
 def peers(options, modules):
     for module in modules:
         module.ours = best(options.runs, compile_command(options.target, module.path))
-        module.ptxas = best(options.runs, ptxas_command(module.path)).cpu
+        module.ptxas = best(options.runs, ptxas_command(module.path), stderr=subprocess.DEVNULL).cpu
     recorded = sum(module.recorded_ptxas for module in modules)
     scale = recorded and sum(module.ptxas for module in modules) / recorded
 
@@ -134,7 +135,7 @@ def cliffs(options, modules):
 
     def time_all(module):
         ours = [measure(compile_command(target, module.path)).cpu for target in CLIFF_TARGETS]
-        theirs = measure(ptxas_command(module.path)).cpu
+        theirs = measure(ptxas_command(module.path), stderr=subprocess.DEVNULL).cpu
         print(module, *(f"{cpu:.3f}" for cpu in [theirs, *ours]), file=log, flush=True)
         return [(theirs, cpu) for cpu in ours]
 

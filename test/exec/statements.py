@@ -14,10 +14,10 @@ from values import FLOATS, Output, show, unpack
 
 BLOCK = 128
 PER_KERNEL = 48
-HEAD = f""".version 8.7
+HEAD = """.version 8.7
 .target sm_90
 .address_size 64
-.entry statements(.param .u64 inputs, .param .u64 outputs) .maxntid {BLOCK}
+.entry statements(.param .u64 inputs, .param .u64 outputs) .maxntid {threads}
 {{
 .reg .b64 from, to, at;
 .reg .b32 row, thread, word;
@@ -27,7 +27,7 @@ cvta.to.global.u64 from, from;
 cvta.to.global.u64 to, to;
 mov.u32 thread, %tid.x;
 mov.u32 row, %ctaid.x;
-mad.lo.u32 row, row, {BLOCK}, thread;
+mad.lo.u32 row, row, {threads}, thread;
 """
 
 
@@ -93,8 +93,8 @@ def output_size(statement: Statement) -> int:
     return ROWS * sum(map(register_bits, statement.outputs)) // 8
 
 
-def kernel(statements: list[Statement], used: list[tuple], prologue: str) -> str:
-    lines, offset = [HEAD], 0
+def kernel(statements: list[Statement], used: list[tuple], prologue: str, threads: int) -> str:
+    lines, offset = [HEAD.format(threads=threads)], 0
     for bits in (16, 32, 64):
         lines.append(f".reg .b64 to{bits}; mad.wide.u32 to{bits}, row, {bits // 8}, to;")
     for index, column in enumerate(used):
@@ -128,22 +128,25 @@ def output(statement: Statement, data: bytes) -> Output:
     return Output(statement.name, kind, data, inputs=inputs, **statement.tolerance)
 
 
-def run(statements: list[Statement], used: list[tuple], gpu: Gpu) -> Iterator[Output]:
+def run(statements: list[Statement], used: list[tuple], threads: int, gpu: Gpu) -> Iterator[Output]:
     inputs = gpu.buffer(b"".join(columns.column(*column) for column in used))
     outputs = gpu.buffer(sum(map(output_size, statements)))
-    gpu.launch("statements", inputs, outputs, grid=ROWS // BLOCK, block=BLOCK)
+    gpu.launch("statements", inputs, outputs, grid=ROWS // threads, block=threads)
     data, offset = gpu.read(outputs), 0
     for statement in statements:
         yield output(statement, data[offset : (offset := offset + output_size(statement))])
 
 
-def cases(statements: Iterable[Statement], suffix: str = "", prologue: str = "") -> Iterator[Case]:
-    """Each case is named after the first word of its statements' names."""
+def cases(
+    statements: Iterable[Statement], suffix: str = "", prologue: str = "", threads: int = BLOCK
+) -> Iterator[Case]:
+    """Each case is named after the first word of its statements' names. In blocks of one thread,
+    every value is uniform and goes to the scalar unit."""
     unique = {statement.name: statement for statement in statements}.values()
     for op, group in itertools.groupby(unique, lambda s: re.match(r"\w+", s.name)[0]):
         members = list(group)
         for number, start in enumerate(range(0, len(members), PER_KERNEL), 1):
             part = members[start : start + PER_KERNEL]
             used = sorted({column for statement in part for column in statement.columns()})
-            text = kernel(part, used, prologue)
-            yield Case(f"{op}.{number}{suffix}", [text], partial(run, part, used))
+            text = kernel(part, used, prologue, threads)
+            yield Case(f"{op}.{number}{suffix}", [text], partial(run, part, used, threads))

@@ -21,7 +21,7 @@ struct inliner {
     struct arena *arena;
     struct callee *callees;
     struct map callee_of;
-    bool is_too_deep;
+    bool is_too_deep, recurses;
     struct opcode differs, jump, trap;
     VEC(struct insn) insns;
     VEC(uint8_t) register_types;
@@ -85,7 +85,8 @@ static void survey(struct inliner *in, struct callee *caller, unsigned depth)
             if (!callee)
                 continue;
             callee->sites++;
-            callee->keeps_frame |= callee->state == OPEN; /* recursion */
+            in->recurses |= callee->state == OPEN;
+            callee->keeps_frame |= callee->state == OPEN;
             if (callee->state == UNSEEN)
                 survey(in, callee, depth + 1);
             caller->synchronises |= callee->synchronises;
@@ -301,6 +302,7 @@ const char *program_build(struct program *program, const struct unit *unit, stru
     opcode_decode("bra", &in->jump, NULL);
     opcode_decode("trap", &in->trap, NULL);
 
+    program->recurses = in->recurses;
     bool callees_exit = false;
     for (size_t i = 1; i < unit->function_count; i++)
         callees_exit |= in->callees[i].exits;

@@ -40,6 +40,7 @@ struct program {
     struct routine *routines; /* the kernel first */
     size_t routine_count;
     struct map routine_of; /* by function */
+    bool recurses;
 };
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `item` is a declarator. */

@@ -4,9 +4,10 @@
 
 struct search {
     const struct routine *routine;
-    bool across_warps;    /* values that differ between the warps of a wavefront count too */
-    const bool *polls;    /* by instruction */
-    bool meets_in_memory; /* it has bar.warp.sync */
+    bool across_warps;        /* values that differ between the warps of a wavefront count too */
+    const bool *polls;        /* by instruction */
+    const bool *holds_column; /* by register, for classify_warp_difference */
+    bool meets_in_memory;     /* it has bar.warp.sync */
     uint8_t *hazards;
     bool found;
 };
@@ -18,6 +19,11 @@ static void mark(struct search *search, const struct insn *insn, enum hazard haz
 }
 
 /* Divergence */
+
+static bool is_thread_index(const struct operand *operand)
+{
+    return operand->kind == OPERAND_SPECIAL && operand->index == SPECIAL_tid;
+}
 
 static bool is_broadcast(const struct insn *insn)
 {
@@ -53,6 +59,37 @@ static enum influence classify_divergence(const struct insn *insn, void *context
 {
     const struct search *search = context;
     return insn_divergence(search->routine, insn, search->across_warps);
+}
+
+/* Registers whose only value is %tid.x, in a routine that takes its block for a single row. */
+static bool *find_columns(const struct body *body, struct arena *arena)
+{
+    bool *holds = arena_new(arena, bool, body->register_count),
+         *written = arena_new(arena, bool, body->register_count), has_rows = false;
+    each_body_insn (insn, body)
+        each_operand (operand, insn) {
+            has_rows |= is_thread_index(operand) && operand->bits;
+            if (operand->kind != OPERAND_REGISTER || !operand->written)
+                continue;
+            holds[operand->index] = !written[operand->index] && insn->opcode->op == OP_MOV &&
+                                    operand == insn->operands && is_thread_index(operand + 1);
+            written[operand->index] = true;
+        }
+    return has_rows ? NULL : holds;
+}
+
+/* An aligned barrier keeps each warp together, so only what differs between warps can part a
+ * wavefront. A lane's number does not, nor what a whole warp computes from such values. */
+static enum influence classify_warp_difference(const struct insn *insn, void *context)
+{
+    const struct search *search = context;
+    const struct operand *in = insn->operands;
+    if (insn->opcode->op == OP_AND && in[1].kind == OPERAND_REGISTER &&
+        search->holds_column[in[1].index] && operand_is_constant(&in[2], 31))
+        return INFLUENCE_IMMUNE;
+    if (meets_warp(insn) && meets_whole_warp(insn))
+        return INFLUENCE_INHERITED;
+    return classify_divergence(insn, context);
 }
 
 static bool contains(const struct routine *routine, const struct region *region,
@@ -183,7 +220,9 @@ static void trace_divergence(struct search *search, bool (*is_site)(const struct
         return;
     if (hazard == HAZARD_BARRIER ? !guarded[0] && !guarded[1] : !guarded[0] || !guarded[1]) {
         influence_trace(search->routine,
-                        &(struct influence_query){classify_divergence, is_site, visit, search});
+                        &(struct influence_query){search->holds_column ? classify_warp_difference
+                                                                       : classify_divergence,
+                                                  is_site, visit, search});
         return;
     }
     each_body_insn (insn, &search->routine->body)
@@ -292,6 +331,8 @@ uint8_t *waits_find(const struct routine *routine, unsigned wave_size, bool soft
             mark(&search, insn, HAZARD_BARRIER);
     }
     search.across_warps = wave_size == 64;
+    if (search.across_warps && !has_unaligned)
+        search.holds_column = find_columns(body, arena);
     if (!software_barriers && (has_unaligned || search.across_warps))
         trace_divergence(&search, is_barrier, mark_parted_barriers, HAZARD_BARRIER);
 

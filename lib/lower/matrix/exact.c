@@ -82,7 +82,7 @@ static value may_underflow(struct lowering *l, const struct run_of_products *run
     bool is_packed = run->kind->a == W_bf16;
     value factor = ir_i32(l, -2), worst = NULL;
     if (is_packed) /* LLVM would shift and subtract */
-        factor = ir_as(l, concealed(l, ir_i32(l, 0xfffefffe), "=s,0"), LLVMVectorType(l->i16, 2));
+        factor = ir_as(l, ir_opaque(l, ir_i32(l, 0xfffefffe), "=s,0"), LLVMVectorType(l->i16, 2));
     LLVMTypeRef type = LLVMTypeOf(factor);
     for (unsigned i = 0; i < 4 * run->input_count; i++) {
         value next = ir_mul(l, ir_as(l, ir_element(l, run->inputs[i / 4], i % 4), type), factor);
@@ -158,6 +158,16 @@ static void multiply_fast(struct lowering *l, struct ways *ways, LLVMBasicBlockR
     branch_rarely(l, ir_nei(l, wave_mask(l, is_wrong), 0), ways->blocks[SLOW], after);
 }
 
+/* From each phi whose value is copied to a call, "si-fix-sgpr-copies" would visit all other calls.
+ */
+static void multiply_slowly(struct lowering *l, value call)
+{
+    value sums = LLVMGetOperand(call, EXACT_SUMS);
+    if (!LLVMIsConstant(sums) && !exact_kind(l, sums))
+        LLVMSetOperand(call, EXACT_SUMS, ir_opaque(l, sums, "=v,0"));
+    ir_move_here(l, call);
+}
+
 /* One outside the call's block, or NULL. */
 static value later_reader(value call)
 {
@@ -230,7 +240,7 @@ static value add_fast_way(struct lowering *l, value first)
     multiply_fast(l, &ways, block);
     LLVMPositionBuilderAtEnd(l->builder, ways.blocks[SLOW]);
     for (unsigned i = 0; i < ways.run.count; i++)
-        move_here(l, ways.run.calls[i]);
+        multiply_slowly(l, ways.run.calls[i]);
     LLVMBuildBr(l->builder, block);
     return merge_results(l, &ways, block);
 }

@@ -97,8 +97,7 @@ unsigned opaque_results(value call, value *results);
 /* Erases the call. */
 void opaque_replace(struct lowering *l, value call, const value *results);
 value without_casts(value word);
-bool is_pure(value instruction); /* it touches no memory, and is no jump */
-void move_here(struct lowering *l, value instruction);
+bool has_no_effect(value instruction); /* it touches no memory, and is no jump */
 
 /* lanes.c */
 /* Elements past the first vector's come from the second. */
@@ -142,8 +141,6 @@ void outline_end(struct lowering *inner);
  * the sums stays in between. */
 void outline_keep_subnormals(struct lowering *inner, const struct product_kind *kind, bool keeps,
                              value *sums, unsigned count);
-/* The same value, through a statement of assembly that is empty. */
-value concealed(struct lowering *l, value any, const char *constraints);
 
 /* portable.c */
 /* As a float, or as an integer of 32 bits. */

@@ -328,7 +328,7 @@ static bool sees_same_memory(struct lowering *l, value first, value second)
     for (unsigned distance = 0; first && distance < MAX_LOAD_DISTANCE; distance++) {
         if (first == second)
             return true;
-        if (!is_pure(first) && !LLVMIsALoadInst(first) && !placeholder_at(l, first))
+        if (!has_no_effect(first) && !LLVMIsALoadInst(first) && !placeholder_at(l, first))
             break;
         first = LLVMGetNextInstruction(first);
     }

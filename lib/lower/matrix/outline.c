@@ -36,14 +36,6 @@ void outline_end(struct lowering *inner)
     free(inner->matrices);
 }
 
-value concealed(struct lowering *l, value any, const char *constraints)
-{
-    LLVMTypeRef held = LLVMTypeOf(any), type = LLVMFunctionType(held, &held, 1, false);
-    value assembly = LLVMGetInlineAsm(type, "", 0, constraints, strlen(constraints), true, false,
-                                      LLVMInlineAsmDialectATT, false);
-    return LLVMBuildCall2(l->builder, type, assembly, &any, 1, "");
-}
-
 static void set_subnormal_mode(struct lowering *l, unsigned mode)
 {
     enum { MODE_BITS_4_TO_7 = 1 | 4 << 6 | 3 << 11 };
@@ -62,7 +54,7 @@ void outline_keep_subnormals(struct lowering *inner, const struct product_kind *
     if (keeps)
         set_subnormal_mode(inner, KEEP_ALL);
     for (unsigned i = 0; i < count; i++)
-        sums[i] = concealed(inner, sums[i], "=v,0");
+        sums[i] = ir_assembly(inner, "", "=v,0", LLVMTypeOf(sums[i]), &sums[i], 1, true);
     if (!keeps)
         set_subnormal_mode(inner, FLUSH_F32);
 }

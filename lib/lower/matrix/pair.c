@@ -62,7 +62,7 @@ static void move_before(struct lowering *l, struct map *places, value call, valu
     LLVMPositionBuilderBefore(l->builder, anchor);
     for (unsigned i = 0, fields = opaque_results(call, moved + 1); i <= fields; i++)
         if (moved[i]) {
-            move_here(l, moved[i]);
+            ir_move_here(l, moved[i]);
             *map_at(places, moved[i]) = place;
         }
 }

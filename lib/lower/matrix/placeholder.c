@@ -17,7 +17,7 @@ value without_casts(value word)
     return word;
 }
 
-bool is_pure(value instruction)
+bool has_no_effect(value instruction)
 {
     LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
     if (opcode != LLVMCall)
@@ -31,12 +31,6 @@ bool is_pure(value instruction)
                                           LLVMGetEnumAttributeKindForName("memory", 6))
             : NULL;
     return memory && !LLVMGetEnumAttributeValue(memory);
-}
-
-void move_here(struct lowering *l, value instruction)
-{
-    LLVMInstructionRemoveFromParent(instruction);
-    LLVMInsertIntoBuilder(l->builder, instruction);
 }
 
 value opaque_call(struct lowering *l, const value *arguments, unsigned count,

@@ -60,22 +60,10 @@ static void find_calls(struct lowering *l, struct run_of_products *run, struct m
         if (!kind && !reads_any(later, at))
             continue;
         if (kind ? kind != run->kind || !add_call(run, later, at)
-                 : !is_pure(at) || followers++ == MAX_FOLLOWERS)
+                 : !has_no_effect(at) || followers++ == MAX_FOLLOWERS)
             return;
         *map_at(later, at) = true;
     }
-}
-
-/* An empty block that takes the place of another in all jumps. */
-static LLVMBasicBlockRef block_in_front(struct lowering *l, LLVMBasicBlockRef block)
-{
-    LLVMBasicBlockRef head = LLVMInsertBasicBlockInContext(l->context, block, "");
-    value jump = LLVMGetBasicBlockTerminator(block);
-    LLVMInstructionRemoveFromParent(jump); /* or the successors' phi nodes would change too */
-    LLVMReplaceAllUsesWith(LLVMBasicBlockAsValue(block), LLVMBasicBlockAsValue(head));
-    LLVMPositionBuilderAtEnd(l->builder, block);
-    LLVMInsertIntoBuilder(l->builder, jump);
-    return head;
 }
 
 void run_gather(struct lowering *l, value first, struct run_of_products *run)
@@ -84,12 +72,12 @@ void run_gather(struct lowering *l, value first, struct run_of_products *run)
     *run = (struct run_of_products){.kind = exact_kind(l, first)};
     find_calls(l, run, &later, first);
     LLVMBasicBlockRef block = LLVMGetInstructionParent(first);
-    LLVMPositionBuilderAtEnd(l->builder, block_in_front(l, block));
+    ir_split_before(l, LLVMGetFirstInstruction(block));
     for (value at = LLVMGetFirstInstruction(block), next; at != run->calls[run->count - 1];
          at = next) {
         next = LLVMGetNextInstruction(at);
         if (!*map_at(&later, at))
-            move_here(l, at);
+            ir_move_here(l, at);
     }
     free(later.entries);
 }

@@ -44,21 +44,3 @@ unsigned words_of(struct lowering *l, value any)
              parts = LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetVectorSize(type) : 1;
     return words > parts ? words : parts;
 }
-
-LLVMBasicBlockRef split_off_front(struct lowering *l, value instruction)
-{
-    LLVMBasicBlockRef block = LLVMGetInstructionParent(instruction),
-                      front = LLVMInsertBasicBlockInContext(l->context, block, "");
-    for (LLVMUseRef use; (use = LLVMGetFirstUse(LLVMBasicBlockAsValue(block)));) {
-        value jump = LLVMGetUser(use);
-        for (unsigned n = LLVMGetNumSuccessors(jump); n--;)
-            if (LLVMGetSuccessor(jump, n) == block)
-                LLVMSetSuccessor(jump, n, front);
-    }
-    LLVMPositionBuilderAtEnd(l->builder, front);
-    for (value first; (first = LLVMGetFirstInstruction(block)) != instruction;) {
-        LLVMInstructionRemoveFromParent(first);
-        LLVMInsertIntoBuilder(l->builder, first);
-    }
-    return front;
-}

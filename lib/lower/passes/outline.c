@@ -280,7 +280,7 @@ static void rename_operands(struct outline *o, value function)
 
 static void build_function(struct outline *o, value function)
 {
-    LLVMPositionBuilderAtEnd(o->l->builder, split_off_front(o->l, o->start));
+    ir_split_before(o->l, o->start);
     value call = LLVMBuildCall2(o->l->builder, LLVMGlobalGetValueType(function), function,
                                 o->inputs.items, o->inputs.count, "");
     move_blocks(o, function);

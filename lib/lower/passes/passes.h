@@ -59,9 +59,6 @@ static inline bool is_pure(value any)
            (LLVMIsALoadInst(any) && pointer_space(LLVMGetOperand(any, 0)) == AS_CONSTANT);
 }
 
-/* Moves what precedes the instruction to a new, open block, where all jumps then go. The phis of
- * later blocks stay right. */
-LLVMBasicBlockRef split_off_front(struct lowering *l, value instruction);
 /* The registers that it takes, at most. */
 unsigned words_of(struct lowering *l, value any);
 /* Whether it calls an intrinsic that has `part` in its name. */
@@ -79,6 +76,12 @@ bool outline_repeats(struct lowering *l, value function);
 /* pieces.c */
 bool needs_cutting(value function);
 void cut_into_pieces(struct lowering *l, value function);
+
+/* selection.c */
+void sink_offsets(struct lowering *l, value function);
+void fault_where_unreachable(struct lowering *l, value function);
+void hide_zero_addends(struct lowering *l, value function);
+void limit_scheduling(struct lowering *l, value function);
 
 void relieve_pressure(struct lowering *l, value function);
 void deny_unused_inputs(struct lowering *l, value function);

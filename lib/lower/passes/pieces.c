@@ -22,7 +22,7 @@ static void split_long_blocks(struct lowering *l, value function)
         size_t length = 0;
         each_instruction (instruction, block)
             if (!LLVMIsAPHINode(instruction) && ++length % (LEAST_PIECE / 4) == 0) {
-                split_off_front(l, instruction);
+                ir_split_before(l, instruction);
                 LLVMBuildBr(l->builder, block);
             }
     }

@@ -117,9 +117,9 @@ def of_form(form: Form) -> Iterator[Statement]:
             yield from (statement(variant, source) for _ in range(count))
 
 
-def ballast(modifier: str) -> str:
+def ballast(modifier: str, count: int = 64) -> str:
     """A kernel flushes subnormals if most of its instructions do, and each way has its own code."""
-    return ".reg .f32 unused;\n" + f"add{modifier}.f32 unused, 1.0, 1.0;\n" * 64
+    return ".reg .f32 unused;\n" + f"add{modifier}.f32 unused, 1.0, 1.0;\n" * count
 
 
 def cases():

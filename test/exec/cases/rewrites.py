@@ -93,6 +93,13 @@ def many_registers(count=1000) -> str:
     return text + "".join(f"mad.lo.u32 sum, sum, 31, v{count - i};\n" for i in range(count))
 
 
+def warp_loop(mode: str, shape: int) -> str:
+    return f"""
+        setp.ge.u32 p0, t, 32; @p0 exit; mad.lo.u32 sum, t, t, n; mov.u32 x0, WARP_SZ;
+        HALVE: shr.u32 x0, x0, 1; shfl.sync.{mode}.b32 x1|p1, sum, x0, {shape}, -1;
+        @p1 mad.lo.u32 sum, sum, 3, x1; setp.gt.u32 p2, x0, 1; @p2 bra HALVE;\n"""
+
+
 SHAPES = {
     "ladder": ladder(),
     "ladder.per_lane": ladder(per_lane=True),
@@ -103,6 +110,9 @@ SHAPES = {
     "repeats.odd_copy": repeats("n", "y1", "n", "y1", odd_copy=2),
     "many_blocks": many_blocks(),
     "many_registers": many_registers(),
+    "warp_loop.down": warp_loop("down", 31),
+    "warp_loop.up": warp_loop("up", 0),
+    "warp_loop.bfly": warp_loop("bfly", 31),
     "mirror": mirror(),
     "mirror.reordered": mirror(source=lambda i: 8 * (i ^ 1)),
     "mirror.overwritten": mirror(then="st.local.u32 [at+12], t;"),
