@@ -137,12 +137,22 @@ void repair_for_folding(llvm::MachineInstr &instruction)
     repair_mixed_product(instruction);
 }
 
-/* "gcn-dpp-combine" deletes a move between lanes although a wider register still holds its result.
- * It leaves a move that is copied. */
+bool has_wide_result(const llvm::MachineInstr &instruction)
+{
+    const llvm::MachineRegisterInfo &registers = instruction.getMF()->getRegInfo();
+    llvm::Register result =
+        instruction.getNumExplicitDefs() ? instruction.getOperand(0).getReg() : llvm::Register();
+    return result.isVirtual() &&
+           registers.getTargetRegisterInfo()->getRegSizeInBits(result, registers) > 32;
+}
+
+/* "gcn-dpp-combine" deletes a move between lanes although a wider register still holds its result,
+ * and folds one into 64-bit shifts, which have no such form. It leaves a move that is copied. */
 void repair_lane_move(llvm::MachineInstr &instruction)
 {
-    for (unsigned n = 1; instruction.isRegSequence() && n < instruction.getNumOperands(); n += 2) {
-        llvm::MachineOperand &part = instruction.getOperand(n);
+    if (instruction.isPHI() || !has_wide_result(instruction))
+        return;
+    for (llvm::MachineOperand &part : instruction.all_uses()) {
         const llvm::MachineInstr *source = definition_of(part);
         if (!source || name_of(*source) != "V_MOV_B32_dpp")
             continue;

@@ -26,6 +26,15 @@ static value in_kernel_mode(struct lowering *l, enum op op, struct float_mode mo
     return result;
 }
 
+/* LLVM drops x * 1 and x - 0, and the flush with them. */
+static bool may_vanish(enum op op, const value *x)
+{
+    bool has_unit = is_real(x[0], 1) || is_real(x[0], -1) || is_real(x[1], 1) || is_real(x[1], -1);
+    return op == OP_MUL   ? has_unit
+           : op == OP_FMA ? has_unit && is_real(x[2], 0)
+                          : is_real(x[0], 0) || is_real(x[1], 0);
+}
+
 static value f32_or_f64_arithmetic(struct lowering *l, enum op op, struct float_mode mode,
                                    const value *operands)
 {
@@ -34,12 +43,7 @@ static value f32_or_f64_arithmetic(struct lowering *l, enum op op, struct float_
         mode.flush = l->flushes_f32;
     if (!is_directed(mode.rounding) && mode.flush == l->flushes_f32) {
         value result = in_kernel_mode(l, op, mode, operands);
-        /* LLVM drops x * 1 and x - 0, and the flush with them. */
-        bool may_vanish = false;
-        for (unsigned i = 0; i < operand_count(op) && is_f32 && mode.flush; i++)
-            may_vanish |= op == OP_MUL ? is_real(operands[i], 1) || is_real(operands[i], -1)
-                                       : op != OP_FMA && is_real(operands[i], 0);
-        return may_vanish ? float_flush(l, result) : result;
+        return is_f32 && mode.flush && may_vanish(op, operands) ? float_flush(l, result) : result;
     }
     static const char *const mnemonics[][2] = {
         {"v_add_f64", "v_add_f32"}, {"v_mul_f64", "v_mul_f32"}, {"v_fma_f64", "v_fma_f32"}};

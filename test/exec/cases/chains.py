@@ -87,6 +87,33 @@ shfl.sync.up.b32 <%r, %r|%f, %f>, <1|2|4|8|16>, <0|0x1000>, -1
 FAMILIES = {"floats": FLOATS, "integers": INTEGERS, "mixed": FLOATS + INTEGERS + 3 * MIXED}
 FAMILIES["lanes"] = FAMILIES["mixed"] + 12 * LANES
 LOADS = {"u16": ["u8", "s8", "u16"], "u32": ["u8", "s8", "u16", "s16", "u32"], "f16": ["b16"]}
+# Chains that once failed: the family, the text, the inputs and the result.
+TWO, THREE = ["f32"] * 2, ["f32"] * 3
+FOUND = [
+    ("fused", "mul.rn.f32 t, $0, $1; cvt.rn.f16.f32 #0, t", TWO, "f16"),
+    ("fused", "fma.rn.f32 t, $0, $1, 0.0; cvt.rn.f16.f32 #0, t", TWO, "f16"),
+    ("fused", "sub.rn.f32 t, 0.0, $0; mul.rn.f32 #0, t, $1", TWO, "f32"),
+    ("fused", "neg.f32 t, $0; add.rn.f32 t, t, 0.0; mul.rn.f32 #0, t, $1", TWO, "f32"),
+    ("fused", "fma.rn.f32 t, $0, -1.0, 0.0; mul.rn.f32 #0, t, $1", TWO, "f32"),
+    ("fused", "mov.b16 h, 0; sub.rn.f16 h, h, $0; cvt.f32.f16 #0, h", ["f16"], "f32"),
+    ("fused", "max.f32 t, $0, $1; max.f32 #0, t, $2", THREE, "f32"),
+    ("fused", "min.ftz.f32 #0, $0, $0", ["f32"], "f32"),
+    ("fused", "fma.rn.ftz.f32 #0, $0, 1.0, 0f80000000", ["f32"], "f32"),
+    ("fused", "cvt.rzi.u32.f32 t, $0; cvt.rn.f32.u32 #0, t", ["f32"], "f32"),
+    (
+        "fused",
+        ".reg .b16 high; mad.wide.u32 at, row, 2, from; ld.global.b16 high, [at]; "
+        "sub.rn.sat.f16 h, $0, $1; mov.b32 #0, {h, high}",
+        ["f16"] * 2,
+        "f16x2",
+    ),
+    (
+        "lanes_fused",
+        "shfl.sync.bfly.b32 t, $0, 2, 31, -1; shl.b64 #0, $1, t",
+        ["u32", "u64"],
+        "u64",
+    ),
+]
 OPERAND = re.compile(r"([%?])(\w)\b")
 
 
@@ -164,15 +191,13 @@ def statement(family: str, number: int) -> Statement:
     return Statement(f"{family} {number}", text, chain.inputs, [kind])
 
 
-def product_to_half(number: int, operation: str) -> Statement:
-    """One instruction does both, as a fused sum whose addend must not spoil a product of -0."""
-    text = f".reg .f32 wide; {operation}; cvt.rn.f16.f32 #0, wide;"
-    return Statement(f"fused {number}", text, ["f32", "f32"], ["f16"])
-
-
 def cases():
-    fused = ["mul.rn.f32 wide, $0, $1", "fma.rn.f32 wide, $0, $1, 0f00000000"]
-    every = [product_to_half(*numbered) for numbered in enumerate(fused)]
+    every = [
+        Statement(
+            f"{family} found {number}", f".reg .b32 t; .reg .b16 h; {text};", inputs, [result]
+        )
+        for number, (family, text, inputs, result) in enumerate(FOUND)
+    ]
     every += [statement(family, number) for family in FAMILIES for number in range(COUNT)]
     floats = [chain for chain in every if not chain.name.startswith("integers")]
     alone = [chain for chain in every if not chain.name.startswith("lanes")]
