@@ -8,15 +8,31 @@
 
 namespace
 {
-/* An explicit instantiation may name a private member. */
+/* An explicit instantiation may name private members. */
 uint8_t *target_combines(const llvm::TargetLoweringBase &lowering);
-template <auto member> struct reach {
+std::vector<std::vector<llvm::MCPhysReg>> &alias_cache(const llvm::MCRegisterInfo &registers);
+template <auto combines, auto aliases> struct reach {
     friend uint8_t *target_combines(const llvm::TargetLoweringBase &lowering)
     {
-        return const_cast<llvm::TargetLoweringBase &>(lowering).*member;
+        return const_cast<llvm::TargetLoweringBase &>(lowering).*combines;
+    }
+    friend std::vector<std::vector<llvm::MCPhysReg>> &
+    alias_cache(const llvm::MCRegisterInfo &registers)
+    {
+        return const_cast<llvm::MCRegisterInfo &>(registers).*aliases;
     }
 };
-template struct reach<&llvm::TargetLoweringBase::TargetDAGCombineArray>;
+template struct reach<&llvm::TargetLoweringBase::TargetDAGCombineArray,
+                      &llvm::MCRegisterInfo::RegAliasesCache>;
+
+/* All processors have one table of registers, but each would spend a millisecond on working out
+ * which overlap. They live as long as the process. */
+void take_over_aliases(const llvm::MCRegisterInfo &registers)
+{
+    static const llvm::MCRegisterInfo *holder = &registers;
+    alias_cache(registers).swap(alias_cache(*holder));
+    holder = &registers;
+}
 
 /* `(x + y) + 0 + carry` is folded into one addition even where its carry is used, which is then
  * wrong. Plain 64-bit sums and comparisons lead there too. */
@@ -73,7 +89,9 @@ struct flow_repair : llvm::FunctionPass {
      * the phis' values of both. With the edges split, no block does. */
     bool runOnFunction(llvm::Function &function) override
     {
-        keep_carries(*machine.getSubtargetImpl(function)->getTargetLowering());
+        const llvm::TargetSubtargetInfo &processor = *machine.getSubtargetImpl(function);
+        keep_carries(*processor.getTargetLowering());
+        take_over_aliases(*processor.getRegisterInfo());
         auto cycles = getAnalysis<llvm::CycleInfoWrapperPass>().getResult().toplevel_cycles();
         if (llvm::any_of(cycles, is_irreducible))
             llvm::SplitAllCriticalEdges(function);

@@ -1,37 +1,23 @@
 #include "os/worker.h"
 
+#include "os/pages.h"
 #include "os/process.h"
 #include "support/memory.h"
 
 #include <errno.h>
-#include <malloc.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* LLVM's set-up for a target touches megabytes, and faulting them in took half of its time. */
-static void use_large_pages(void)
-{
-    enum { RESERVE = 256 << 20, LARGEST_FROM_HEAP = 32 << 20 };
-    mallopt(M_TOP_PAD, RESERVE);
-    mallopt(M_TRIM_THRESHOLD, 2 * RESERVE);
-    mallopt(M_MMAP_THRESHOLD, LARGEST_FROM_HEAP);
-    char *old_end = sbrk(0);
-    void *volatile grower = malloc(LARGEST_FROM_HEAP / 2);
-    madvise(old_end, (char *)sbrk(0) - old_end, MADV_HUGEPAGE);
-    free(grower);
-}
-
 static _Noreturn void become_worker(pid_t parent, os_handle log, os_handle channel,
                                     void (*serve)(os_handle))
 {
     os_die_with_parent();
-    use_large_pages();
+    os_heap_on_large_pages(); /* Faults were half of LLVM's set-up for a target. */
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
     dup2(log, OS_STDERR);
     if (getppid() == parent)
