@@ -4,7 +4,7 @@
  * A hash only picks the candidates. LLVM compares them exactly once they are functions. */
 #include "lower/passes/stretch.h"
 
-/* In instructions. A call costs about 12 to run, and as much as 20 to compile; a function 100. A
+/* In instructions. A call costs 10 to 20 to run, and as much as 20 to compile; a function 100. A
  * stretch that starts with its branch may have a short way through, so it must be longer. */
 enum { LEAST_ARM = 96, LEAST_BRANCH = 160, CALL_COST = 20, FUNCTION_COST = 100 };
 enum { LEAST_BLOCKS = 4, MOST_BLOCKS = 512 };

@@ -106,7 +106,7 @@ static long long heap_bytes(void)
 /* The smallest leak costs 32 bytes a cycle. HIP's own lists and caches come and go by less. */
 static int measure(const char *name, void (*cycle)(void), int cycles)
 {
-    for (int i = 0; i < 300; i++)
+    for (int i = 0; i < cycles / 4; i++) /* until those have filled */
         cycle();
     long long host = -heap_bytes(), device = free_memory();
     for (int i = 0; i < cycles; i++)
