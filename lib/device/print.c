@@ -7,56 +7,67 @@ struct writer {
     uint32_t size;
 };
 
-INLINE void put(struct writer *writer, char byte)
+/* A string with its NUL if `width` is 0, else that many bytes of a number, padded to 8. */
+INLINE void put(struct writer *writer, const char *item, uint32_t width)
 {
-    if (writer->record)
-        writer->record[writer->size] = byte;
-    writer->size++;
+#pragma nounroll
+    for (uint32_t i = 0, ends = false; !ends; i++, writer->size++) {
+        bool pads = width && i >= width;
+        char byte = item[pads ? 0 : i] & -!pads;
+        if (writer->record)
+            writer->record[writer->size] = byte;
+        ends = width ? i == 7 : !byte;
+    }
 }
 
-INLINE void put_string(struct writer *writer, const char *text)
-{
-    do
-        put(writer, *text);
-    while (*text++);
-}
+/* Sets of letters, in either case. */
+#define LETTER(c) (1U << ((c) & 31))
+#define LONG_SIZES (LETTER('l') | LETTER('z') | LETTER('j') | LETTER('t'))
+#define WIDE_KINDS \
+    (LETTER('s') | LETTER('p') | LETTER('a') | LETTER('e') | LETTER('f') | LETTER('g'))
 
-INLINE bool is_letter(char c)
+struct reader {
+    const char *format;
+    bool converting, is_long;
+};
+
+/* The next `*` or conversion that takes an argument, or NUL. Every kernel that prints compiles
+ * this, so it does without branches. */
+INLINE char next_conversion(struct reader *reader)
 {
-    return (c | ' ') >= 'a' && (c | ' ') <= 'z';
+    for (;;) {
+        char c = *reader->format++;
+        uint32_t letter = (uint8_t)((c | ' ') - 'a') < 26 ? LETTER(c) : 0;
+        bool ends = (letter & ~(LONG_SIZES | LETTER('h'))) != 0;
+        bool takes = reader->converting & (ends | (c == '*'));
+        reader->is_long = reader->converting & (reader->is_long | ((letter & LONG_SIZES) != 0));
+        reader->converting = (reader->converting & !ends) ^ (c == '%');
+        if (takes | !c)
+            return c;
+    }
 }
 
 /* Each argument lies at its natural alignment. Returns how many there were. */
-INLINE int put_arguments(struct writer *writer, const char *format, uintptr_t arguments)
+INLINE int put_items(struct writer *writer, const char *format, uintptr_t arguments)
 {
-    int count = 0;
-    bool converting = false, is_long = false;
-    for (char c; (c = *format++);) {
-        if (c == '%' || !converting) {
-            converting = c == '%' && !converting;
-            is_long = false;
-            continue;
-        }
-        bool is_length = c == 'l' || c == 'z' || c == 'j' || c == 't' || c == 'L';
-        is_long |= is_length;
-        if (c != '*' && (is_length || c == 'h' || !is_letter(c)))
-            continue;
-        converting = c == '*';
-        char lower = c | ' ';
-        bool wide = c == 's' || c == 'p' || lower == 'a' || (lower >= 'e' && lower <= 'g') ||
-                    (is_long && c != 'c');
-        arguments += wide ? arguments & 4 : 0;
-        uint64_t bits = wide ? *(const uint64_t *)arguments : *(const uint32_t *)arguments;
-        arguments += wide ? 8 : 4;
-        count++;
-        if (c == 's')
-            put_string(writer, bits ? (const char *)bits : "(null)");
-        else
+    struct reader reader = {.format = format};
+    const char *item = format;
 #pragma nounroll
-            for (int i = 0; i < 64; i += 8)
-                put(writer, bits >> i);
+    for (int count = 0, width = 0;; count++) {
+        put(writer, item, width);
+        char c = next_conversion(&reader);
+        if (!c)
+            return count;
+        bool wide = (c != '*') & ((LETTER(c) & WIDE_KINDS) != 0 || (reader.is_long & (c != 'c')));
+        arguments += wide ? arguments & 4 : 0;
+        item = (const char *)arguments;
+        width = wide ? 8 : 4;
+        arguments += width;
+        if (c == 's') {
+            item = *(const char *const *)item ? *(const char *const *)item : "(null)";
+            width = 0;
+        }
     }
-    return count;
 }
 
 __attribute__((noinline)) int print_record(const char *format, uintptr_t arguments)
@@ -68,8 +79,7 @@ __attribute__((noinline)) int print_record(const char *format, uintptr_t argumen
 #pragma nounroll
     for (struct writer writer = {0, 0};;) {
         writer.size = sizeof(uint32_t);
-        put_string(&writer, format);
-        int count = put_arguments(&writer, format, arguments);
+        int count = put_items(&writer, format, arguments);
         if (writer.record ||
             __scoped_atomic_load_n(&all->print_used, __ATOMIC_RELAXED, GPU_SCOPE) > all->print_size)
             return count;
