@@ -4,6 +4,8 @@ import argparse
 import re
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from common.measure import PTX2GCN, best, heading, megabytes, row
@@ -68,11 +70,11 @@ def registers(count: int) -> Iterator[str]:
     yield "st.global.u32 [%own], %r0;"
 
 
-def kernel(body, count: int) -> str:
-    return HEAD.format(count=count) + "\n".join(body(count)) + "\nret;\n}\n"
+def kernel(body, count: int, factor: int) -> str:
+    return HEAD.format(count=factor * count) + "\n".join(body(factor * count)) + "\nret;\n}\n"
 
 
-def multiplied(module: str, factor: int) -> str:
+def multiplied(module: Path, factor: int) -> str:
     """Each copy of a kernel has a statement of its own, so that none is compiled only once."""
 
     def copies(found: re.Match) -> str:
@@ -82,20 +84,25 @@ def multiplied(module: str, factor: int) -> str:
         )
 
     entry = r"^((?:\.\w+ )?\.entry \w+)(.*?^\{)(.*?\n\n\}\n)"
-    return re.sub(entry, copies, module, flags=re.DOTALL | re.MULTILINE)
+    return re.sub(entry, copies, module.read_text(), flags=re.DOTALL | re.MULTILINE)
 
 
-def compare(name: str, texts: list[str], target: str, runs: int) -> None:
-    costs = []
-    with tempfile.TemporaryDirectory() as folder:
+def write(path: Path, make, factor: int) -> int:
+    return path.write_text(make(factor))
+
+
+def compare(name: str, make, target: str, runs: int) -> None:
+    """Another process makes the texts, since a child's peak memory starts from its parent's."""
+    costs, lengths = [], []
+    with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1) as writer:
         ptx, output = Path(folder, "grown.ptx"), Path(folder, "grown.fatbin")
-        for text in texts:
-            ptx.write_text(text)
+        for factor in (1, 10):
+            lengths.append(writer.submit(write, ptx, make, factor).result())
             costs.append(best(runs, [PTX2GCN, "-q", "-t", target, "-j1", "-o", output, ptx]))
     small, large = costs
     times = f"{small.cpu:.2f}", f"{large.cpu:.2f}", f"{large.cpu / small.cpu:.1f}x"
     sizes = megabytes(small.memory), megabytes(large.memory)
-    row(name, f"{len(texts[1]) / len(texts[0]):.1f}x", *times, *sizes)
+    row(name, f"{lengths[1] / lengths[0]:.1f}x", *times, *sizes)
 
 
 def main() -> None:
@@ -106,12 +113,10 @@ def main() -> None:
     args = parser.parse_args()
     heading("What grows", "Text", "Small, s", "Large, s", "Time", "Small, MB", "Large, MB")
     if args.module:
-        texts = [multiplied(args.module.read_text(), factor) for factor in (1, 10)]
-        compare("kernels", texts, args.target, runs=1)
+        compare("kernels", partial(multiplied, args.module), args.target, runs=1)
         return
     for body in (statements, branches, loops, exits, registers):
-        texts = [kernel(body, factor * args.count) for factor in (1, 10)]
-        compare(body.__name__, texts, args.target, runs=2)
+        compare(body.__name__, partial(kernel, body, args.count), args.target, runs=2)
 
 
 if __name__ == "__main__":
