@@ -172,16 +172,6 @@ static value prmt_selector(struct lowering *l, enum word mode, value control)
                     l->i32);
 }
 
-/* v_perm_b32's selectors 8 to 11 spread the signs of its operands' odd bytes. */
-static value spread_signs(struct lowering *l, value bytes, uint32_t which)
-{
-    static const uint8_t sign_of[] = {10, 8, 11, 9};
-    uint32_t selectors = 0;
-    for (unsigned i = 0; i < 4; i++)
-        selectors |= (which >> 8 * i & 1 ? sign_of[i] : i) << 8 * i;
-    return ir_call(l, "llvm.amdgcn.perm", NULL, ir_shli(l, bytes, 8), bytes, ir_i32(l, selectors));
-}
-
 value lower_prmt(struct lowering *l, const struct insn *insn, const value *in)
 {
     value nibbles =
@@ -193,11 +183,11 @@ value lower_prmt(struct lowering *l, const struct insn *insn, const value *in)
                       ? in[1]
                       : ir_call(l, "llvm.amdgcn.perm", NULL, in[2], in[1], picks);
 
-    /* A nibble's top bit asks for the sign of its byte. */
+    /* A nibble's top bit asks for the sign of its byte. v_perm_b32 can spread signs too, but hides
+     * from LLVM those that are known, as in saturating sums of nibbles. */
     value wants_sign = ir_andi(l, ir_lshri(l, spread, 3), 0x01010101);
-    uint64_t known;
-    if (ir_known(wants_sign, &known))
-        return known ? spread_signs(l, bytes, known) : bytes;
+    if (LLVMIsNull(wants_sign))
+        return bytes;
     value negative = ir_and(l, ir_lshri(l, bytes, 7), wants_sign);
     return ir_or(l, ir_and(l, bytes, ir_not(l, ir_muli(l, wants_sign, 0xff))),
                  ir_sub(l, ir_shli(l, negative, 8), negative));
