@@ -42,7 +42,8 @@ cvt.rn.<f16.s16 %h, %s|f16.u16 %h, %s|f16.s32 %h, %r|f64.s32 %g, %r|f64.u32 %g, 
 cvt.<rzi|rni|rmi>.<s32.f32 %r, %f|u32.f32 %r, %f|s16.f32 %s, %f|u16.f16 %s, %h|s32.f64 %r, %g>
 mov.b32 %H, {%h, %h}
 mov.b32 <{%h, _}|{_, %h}>, %H
-setp.<lt|le|gt|ge|eq|ne|ltu|geu|neu|nan|num>.<f32 %p, ?f, ?f|f32 %p, ?f, ?f|f64 %p, ?g, ?g|f16 %p, ?h, ?h>
+setp.<lt|le|gt|ge|eq|ne|ltu|geu|neu|nan|num>.<f32 %p, ?f, ?f|f32 %p, ?f, ?f\
+|f64 %p, ?g, ?g|f16 %p, ?h, ?h>
 selp.<f32 %f, ?f, ?f|f32 %f, ?f, ?f|f64 %g, ?g, ?g|b16 %h, ?h, ?h>, %p
 """
 INTEGERS = """
@@ -68,7 +69,8 @@ cvt.<s32.s16|u32.u16|s32.s8|u32.u8> %r, %s
 cvt.<u16.u32|sat.s16.s32|sat.u8.s32|sat.s8.s32> %s, %r
 cvt.<s64.s32 %d, %r|u64.u32 %d, %r|u32.u64 %r, %d|sat.s32.s64 %r, %d>
 mov.<b64 %d, {?r, ?r}|b32 %r, {?s, ?s}|b64 {_, %r}, %d|b32 {_, %s}, %r>
-setp.<eq|ne|lt|le|gt|ge>.<s32 %p, ?r, ?r|u32 %p, ?r, ?r|s64 %p, ?d, ?d|u64 %p, ?d, ?d|s16 %p, ?s, ?s>
+setp.<eq|ne|lt|le|gt|ge>.<s32 %p, ?r, ?r|u32 %p, ?r, ?r|s64 %p, ?d, ?d\
+|u64 %p, ?d, ?d|s16 %p, ?s, ?s>
 selp.<b32 %r, ?r, ?r|b32 %r, ?r, ?r|b64 %d, ?d, ?d|b16 %s, ?s, ?s>, %p
 """
 MIXED = """
