@@ -92,7 +92,6 @@ static void settle(struct pipeline *p, struct task *task)
 static void dispatch(struct pipeline *p)
 {
     while (!p->stopped && p->head < p->released && p->pool.busy < p->pool.size) {
-
         struct task *task = p->queue.items[p->head];
         if (!pool_submit(&p->pool, task, p->serials)) {
             if ((p->stopped = !p->pool.busy))

@@ -45,7 +45,6 @@ static struct block read_block(const struct body *body, const bool *leads, uint3
 static void order_blocks(struct flow *flow, const struct body *body, const bool *leads,
                          struct arena *arena)
 {
-
     bool *seen = arena_new(arena, bool, body->insn_count);
     VEC(struct frame {
         struct block block;

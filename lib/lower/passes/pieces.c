@@ -74,7 +74,6 @@ static bool find_piece(struct survey *survey, struct stretch *piece)
 
 void cut_into_pieces(struct lowering *l, value function)
 {
-
     split_long_blocks(l, function);
     struct survey survey = survey_blocks(l, function);
     VEC(struct stretch) pieces = {0};
