@@ -31,7 +31,7 @@ static void start_llvm(void)
         "-combiner-global-alias-analysis=false",
         "-combiner-tokenfactor-inline-limit=8",
         "-amdgpu-enable-merge-m0=false",
-        /* The scheduler's later stages  rarely pay. */
+        /* The scheduler's later stages rarely pay. */
         "-amdgpu-disable-unclustered-high-rp-reschedule",
         "-amdgpu-disable-clustered-low-occupancy-reschedule",
 

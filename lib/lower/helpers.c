@@ -73,14 +73,12 @@ void link_helpers(struct lowering *l)
 {
     vec_each (library, &l->libraries) {
         /* The linker then takes only what is called. */
-        for (value helper = LLVMGetFirstFunction(library->module); helper;
-             helper = LLVMGetNextFunction(helper))
+        each_function (helper, library->module)
             if (!LLVMIsDeclaration(helper) && LLVMGetLinkage(helper) == LLVMExternalLinkage)
                 LLVMSetLinkage(helper, LLVMLinkOnceODRLinkage);
         LLVMLinkModules2(l->module, library->module);
     }
-    for (value helper = LLVMGetFirstFunction(l->module); helper;
-         helper = LLVMGetNextFunction(helper))
+    each_function (helper, l->module)
         if (LLVMGetLinkage(helper) == LLVMLinkOnceODRLinkage)
             settle_helper(l, helper);
 }

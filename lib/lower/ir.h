@@ -3,6 +3,21 @@
 
 #include "lower/lowering.h"
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `item` is a declarator. */
+#define each_function(item, module) \
+    for (value item = LLVMGetFirstFunction(module); item; item = LLVMGetNextFunction(item))
+#define each_block(item, function)                                        \
+    for (LLVMBasicBlockRef item = LLVMGetFirstBasicBlock(function); item; \
+         item = LLVMGetNextBasicBlock(item))
+#define each_instruction(item, block) \
+    for (value item = LLVMGetFirstInstruction(block); item; item = LLVMGetNextInstruction(item))
+#define each_phi(item, block)                                               \
+    for (value item = LLVMGetFirstInstruction(block); LLVMIsAPHINode(item); \
+         item = LLVMGetNextInstruction(item))
+#define each_use(item, used) \
+    for (LLVMUseRef item = LLVMGetFirstUse(used); item; item = LLVMGetNextUse(item))
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 /* Constants repeat across a vector. */
 value ir_constant(LLVMTypeRef type, uint64_t bits);
 value ir_real(LLVMTypeRef type, double real);

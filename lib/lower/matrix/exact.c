@@ -171,7 +171,7 @@ static void multiply_slowly(struct lowering *l, value call)
 /* One outside the call's block, or NULL. */
 static value later_reader(value call)
 {
-    for (LLVMUseRef use = LLVMGetFirstUse(call); use; use = LLVMGetNextUse(use))
+    each_use (use, call)
         if (LLVMGetInstructionParent(LLVMGetUser(use)) != LLVMGetInstructionParent(call))
             return LLVMGetUser(use);
     return NULL;

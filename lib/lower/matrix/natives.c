@@ -103,7 +103,7 @@ static void fill_phi(struct plan *plan, const struct native *native)
 /* A phi node in the block that takes the word, perhaps through a cast. NULL: in any block. */
 static value phi_taking(value word, LLVMBasicBlockRef block, unsigned *skipped)
 {
-    for (LLVMUseRef use = LLVMGetFirstUse(word); use; use = LLVMGetNextUse(use)) {
+    each_use (use, word) {
         value user = LLVMGetUser(use);
         value phi = LLVMIsABitCastInst(user) ? phi_taking(user, block, skipped) : NULL;
         if (phi)

@@ -38,8 +38,8 @@ static bool share_rows(const struct placeholder *x, const struct placeholder *y)
 
 static bool can_sink(struct map *places, value call, uintptr_t place)
 {
-    for (LLVMUseRef field = LLVMGetFirstUse(call); field; field = LLVMGetNextUse(field))
-        for (LLVMUseRef use = LLVMGetFirstUse(LLVMGetUser(field)); use; use = LLVMGetNextUse(use)) {
+    each_use (field, call)
+        each_use (use, LLVMGetUser(field)) {
             uintptr_t read_at = *map_at(places, LLVMGetUser(use));
             if (read_at && read_at <= place && !LLVMIsAPHINode(LLVMGetUser(use)))
                 return false;
@@ -110,7 +110,7 @@ void pair_products(struct lowering *l, LLVMBasicBlockRef block)
 {
     VEC(struct candidate) candidates = {0};
     struct map places = {0};
-    for (value at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at)) {
+    each_instruction (at, block) {
         struct placeholder *placeholder = placeholder_at(l, at);
         uintptr_t place = places.count + 1;
         *map_at(&places, at) = place;

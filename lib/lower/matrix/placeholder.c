@@ -56,7 +56,7 @@ unsigned opaque_results(value call, value *results)
 {
     unsigned count = LLVMCountStructElementTypes(LLVMTypeOf(call));
     memset((void *)results, 0, count * sizeof *results);
-    for (LLVMUseRef use = LLVMGetFirstUse(call); use; use = LLVMGetNextUse(use))
+    each_use (use, call)
         results[*LLVMGetIndices(LLVMGetUser(use))] = LLVMGetUser(use);
     return count;
 }

@@ -81,7 +81,7 @@ static void multiply_block(struct plan *plan, LLVMBasicBlockRef block)
 {
     struct lowering *l = plan->l;
     bool has_products = false;
-    for (value at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at)) {
+    each_instruction (at, block) {
         struct placeholder *found = placeholder_at(l, at);
         if (!found || !found->is_native || found->place != at)
             continue;

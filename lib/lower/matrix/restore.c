@@ -31,7 +31,7 @@ static uint32_t common_dominator(const struct flow *flow, uint32_t a, uint32_t b
 static uint32_t dominate_readers(struct plan *plan, value word, uint32_t common)
 {
     const struct flow *flow = &plan->l->routine->flow;
-    for (LLVMUseRef use = LLVMGetFirstUse(word); use; use = LLVMGetNextUse(use)) {
+    each_use (use, word) {
         value user = LLVMGetUser(use);
         if (!LLVMIsAPHINode(user))
             common = common_dominator(flow, common, block_of(plan, LLVMGetInstructionParent(user)));

@@ -1,5 +1,5 @@
 /* Moves a stretch of blocks into a function of its own. LLVM's extractor would return values
- *  through memory. */
+ * through memory. */
 #include "lower/passes/stretch.h"
 
 /* In registers. More would go through the stack. */

@@ -3,21 +3,6 @@
 
 #include "lower/ir.h"
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): `item` is a declarator. */
-#define each_function(item, module) \
-    for (value item = LLVMGetFirstFunction(module); item; item = LLVMGetNextFunction(item))
-#define each_block(item, function)                                        \
-    for (LLVMBasicBlockRef item = LLVMGetFirstBasicBlock(function); item; \
-         item = LLVMGetNextBasicBlock(item))
-#define each_instruction(item, block) \
-    for (value item = LLVMGetFirstInstruction(block); item; item = LLVMGetNextInstruction(item))
-#define each_phi(item, block)                                               \
-    for (value item = LLVMGetFirstInstruction(block); LLVMIsAPHINode(item); \
-         item = LLVMGetNextInstruction(item))
-#define each_use(item, used) \
-    for (LLVMUseRef item = LLVMGetFirstUse(used); item; item = LLVMGetNextUse(item))
-/* NOLINTEND(bugprone-macro-parentheses) */
-
 typedef VEC(value) values;
 
 /* layout.c: a function's blocks by position. Lowering puts them in reverse post-order. */
